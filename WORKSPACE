@@ -1,0 +1,39 @@
+workspace(name = "inkwell")
+
+load("//tools/bazel:sdk.bzl", "sdk")
+
+local_repository(
+    name = "rules_cc",
+    path = "tools/bazel/rules_cc",
+)
+
+sdk(
+    name = "sdk",
+    libraries = {
+        "absl": [
+            "absl_check",
+            "absl_cleanup",
+            "absl_flat_hash_map",
+            "absl_random_random",
+            "absl_status_macros",
+            "absl_statusor",
+            "absl_str_format",
+            "absl_synchronization",
+        ],
+        "crypto": ["libcrypto"],
+        "grpc": [
+            "grpc++",
+            "protobuf",
+        ],
+        "gtest": ["gmock_main"],
+        "libpq": ["libpq"],
+        "protobuf": ["protobuf"],
+        "simdutf": ["simdutf"],
+        "spdlog": ["spdlog"],
+        "sqlite": ["sqlite3"],
+    },
+    plain_libraries = {
+        "grpc_reflection": ["-Wl,--push-state,--no-as-needed,-lgrpc++_reflection,--pop-state"],
+        "mimalloc": ["-Wl,--push-state,--no-as-needed,-lmimalloc,--pop-state"],
+    },
+)

@@ -1,0 +1,4 @@
+# The peer in the benchmarks.
+channels: [conda-forge]
+dependencies:
+  - postgresql=18

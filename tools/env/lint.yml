@@ -1,0 +1,7 @@
+channels: [conda-forge]
+dependencies:
+  - clang=22
+  - clang-tools=22
+  - buildifier=8.5.1
+  - buf=1.66.0
+  - shellcheck=0.11.0

@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# ./dev lint and ./dev format.
+
+sources() { git ls-files --cached --others --exclude-standard -- "$@" | xargs -r ls -d 2>/dev/null || true; }
+starlark() { sources WORKSPACE '*.bazel' '*.bzl'; }
+
+format() {
+  local tools
+  tools=$(environment lint)/bin
+  sources '*.cc' '*.h' | xargs "$tools/clang-format" -i
+  starlark | xargs "$tools/buildifier" -lint=fix
+  "$tools/buf" format --write proto
+}
+
+# Runs clang-tidy on the translation units of the given Bazel patterns; see tools/bazel/cc.bzl.
+tidy() {
+  local tools=$1 sdk units
+  sdk=$(environment sdk)
+  units=$(bazel query "filter('\.unit\.cc$', kind('generated file', set(${*:2})))" 2>/dev/null)
+  # shellcheck disable=SC2086  # Labels hold no blanks.
+  bazel build //proto:messages_sources //proto:stubs_sources $units
+  sed -E 's|^//(.*):|bazel-bin/\1/|' <<<"$units" |
+    xargs -P "$(nproc)" -I{} "$tools/clang-tidy" --quiet --config-file=.clang-tidy {} -- \
+      -std=c++23 -DNDEBUG -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL \
+      --target="$("$sdk/bin/gcc" -dumpmachine)" --gcc-toolchain="$sdk" \
+      --sysroot="$("$sdk/bin/gcc" -print-sysroot)" \
+      -iquote . -isystem bazel-bin/proto -isystem "$sdk/include"
+}
+
+lint() {
+  local tools
+  tools=$(environment lint)/bin
+  sources '*.cc' '*.h' | xargs "$tools/clang-format" --dry-run --Werror
+  starlark | xargs "$tools/buildifier" -mode=check -lint=warn
+  "$tools/buf" lint proto
+  "$tools/buf" format --diff --exit-code proto
+  sources dev .ci/run '*.sh' | xargs "$tools/shellcheck" --external-sources
+  tidy "$tools" "${@:-//...:*}"
+}

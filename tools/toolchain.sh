@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Installs the environments of tools/env on demand, and runs Bazel with them.
+
+cache=${INKWELL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/inkwell}
+
+# Prints the prefix of the environment tools/env/$1.yml, installing it first if need be.
+# The prefix depends on the file's content, so clones share it and an edit replaces it.
+environment() {
+  local file="tools/env/$1.yml" prefix installer
+  prefix="$cache/$1-$(sha256sum <"$file" | cut -c1-12)"
+  if [[ ! -e $prefix/.complete ]]; then
+    installer=$(command -v micromamba || command -v mamba || command -v conda) || {
+      echo "./dev needs micromamba, mamba or conda on PATH to install its toolchain." >&2
+      return 1
+    }
+    mkdir -p "$cache"
+    (
+      flock 9
+      [[ -e $prefix/.complete ]] && exit
+      echo "Installing $file" >&2
+      rm -rf "$prefix"
+      CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+        "$installer" env create --quiet --prefix "$prefix" --file "$file" >&2 &&
+        touch "$prefix/.complete"
+    ) 9>"$prefix.lock" || return 1
+  fi
+  echo "$prefix"
+}
+
+# Usage: bazel COMMAND [ARGUMENT...]
+bazel() {
+  local sdk home options
+  sdk=$(environment sdk)
+  home=$(environment bazel)
+  options=(--repo_env=INKWELL_SDK="$sdk" --repo_env=CC="$sdk/bin/gcc"
+    --repo_env=CPLUS_INCLUDE_PATH="$sdk/include")
+  if [[ $1 != query ]]; then
+    options+=(--action_env=CPLUS_INCLUDE_PATH="$sdk/include"
+      --linkopt=-L"$sdk/lib" "--linkopt=-Wl,-rpath,$sdk/lib")
+  fi
+  JAVA_HOME="$home/lib/jvm" PATH="$home/bin:$PATH" command bazel "$1" "${options[@]}" "${@:2}"
+}
