@@ -1,0 +1,42 @@
+#include "tests/support/daemon.h"
+
+#include <absl/log/check.h>
+#include <absl/status/status_macros.h>
+#include <absl/strings/str_cat.h>
+
+#include <csignal>
+
+namespace inkwell::test {
+
+absl::Status Daemon::Start(std::vector<std::string> flags) {
+  if (process_) Stop();
+  flags_ = std::move(flags);
+  Command command{
+      .arguments = {std::filesystem::absolute(program_), "--database", database(), "--listen",
+                    address()},
+      .directory = directory_.path(),
+  };
+  command.arguments.append_range(flags_);
+  ABSL_ASSIGN_OR_RETURN(process_, Process::Spawn(command));
+  return process_->AwaitOutput(Process::kStderr, "serving");
+}
+
+int Daemon::Stop() {
+  process_->Signal(SIGTERM);
+  return process_->Wait().exit_code;
+}
+
+void Daemon::Kill() {
+  process_->Signal(SIGKILL);
+  process_->Wait();
+}
+
+int64_t Daemon::PeakResidentBytes() const {
+  constexpr std::string_view kField = "VmHWM:";
+  const std::string status = ReadFile(absl::StrCat("/proc/", process_->pid(), "/status"));
+  const size_t field = status.find(kField);
+  CHECK(field != std::string::npos) << "the daemon is not running:\n" << log();
+  return std::stoll(status.substr(field + kField.size())) * 1024;
+}
+
+}  // namespace inkwell::test
