@@ -1,0 +1,75 @@
+// The Inkwell client library. See docs/client.md.
+#pragma once
+
+#include <absl/functional/any_invocable.h>
+#include <absl/status/statusor.h>
+
+#include <memory>
+
+#include "client/options.h"
+#include "client/row_stream.h"
+#include "client/statement.h"
+#include "client/transaction.h"
+#include "inkwell/v1/database.pb.h"
+#include "proto/support/error.h"
+#include "proto/support/text.h"
+
+namespace inkwell {
+namespace client_internal {
+class Connection;
+class Dispatcher;
+}  // namespace client_internal
+
+// Lets the thread that waits for a reply read the socket itself, which saves two thread hand-offs
+// a call. It acts on all of gRPC in the process, so call it first thing in main().
+void PreferDirectIo();
+
+// Runs exactly once, on the client's one background thread. The response lives until it returns.
+// It may make more calls, blocking ones too, but no other callback runs meanwhile.
+template <typename Response>
+using Callback = absl::AnyInvocable<void(absl::StatusOr<const Response&>)>;
+
+// One connection to a daemon, made on first use and made again when it breaks. Thread-safe:
+// concurrent calls share one stream.
+//
+// When the connection breaks, a call is sent again only if it is `read_only` or has an
+// `idempotency_key`. Any other call that was sent fails with kOutcomeUnknown.
+class Client {
+ public:
+  explicit Client(ClientOptions options);
+  Client(Client&&) noexcept;
+  Client& operator=(Client&&) noexcept;
+
+  // Fails the unanswered asynchronous calls and waits for their callbacks, so it must not run in
+  // one. Row streams and transactions may outlive the client.
+  ~Client();
+
+  // Runs the statements as one transaction.
+  absl::StatusOr<v1::ExecuteResponse> Execute(const v1::ExecuteRequest& request,
+                                              CallOptions options = {});
+  absl::StatusOr<v1::StatementResult> Execute(v1::Statement statement, CallOptions options = {});
+
+  // Returns at once, and does not keep `request`. Pipelined writes apply in the order of the calls.
+  void Execute(const v1::ExecuteRequest& request, Callback<v1::ExecuteResponse> done,
+               CallOptions options = {});
+
+  // Streams a read of any size. It has no deadline unless `options` gives one.
+  RowStream Query(v1::Statement statement, CallOptions options = {});
+
+  Transaction BeginWrite(const TransactionOptions& options = {});
+  Transaction BeginRead(const TransactionOptions& options = {});
+
+  // Compiles a statement without running it.
+  absl::StatusOr<v1::DescribeResponse> Describe(v1::Statement statement, CallOptions options = {});
+
+  absl::StatusOr<v1::RegisterTemplateResponse> RegisterTemplate(v1::Template definition,
+                                                                CallOptions options = {});
+  absl::StatusOr<v1::ListTemplatesResponse> ListTemplates(CallOptions options = {});
+  absl::Status DeleteTemplate(std::string_view name, CallOptions options = {});
+
+ private:
+  std::shared_ptr<client_internal::Connection> connection_;
+  std::unique_ptr<client_internal::Dispatcher> dispatcher_;
+};
+
+}  // namespace inkwell

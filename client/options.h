@@ -1,0 +1,38 @@
+#pragma once
+
+#include <absl/time/time.h>
+
+#include <optional>
+#include <string>
+
+namespace inkwell {
+
+struct ClientOptions {
+  std::string address;  // A gRPC target, such as "unix:inkwell.sock".
+
+  // The deadline of a call that has none of its own, and how long a stream waits for the daemon.
+  absl::Duration timeout = absl::Seconds(15);
+
+  // If false, a call that finds no daemon fails at once with UNAVAILABLE.
+  bool wait_for_daemon = true;
+
+  // If false, every call is an RPC of its own, which is much slower.
+  bool use_pipeline = true;
+};
+
+struct CallOptions {
+  std::optional<absl::Duration> timeout;
+};
+
+struct TransactionOptions {
+  // For the whole transaction, the wait for the writer included. Unset, only the daemon limits it.
+  std::optional<absl::Duration> timeout;
+
+  // Asks for a longer pause between requests than the daemon allows by default.
+  std::optional<absl::Duration> idle_timeout;
+
+  // Stored by the commit, so that beginning again tells whether a lost commit happened.
+  std::string idempotency_key;
+};
+
+}  // namespace inkwell

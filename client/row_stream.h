@@ -1,0 +1,67 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <cstddef>
+#include <iterator>
+#include <memory>
+
+#include "client/stream.h"
+#include "inkwell/v1/database.pb.h"
+
+namespace inkwell {
+
+using Columns = google::protobuf::RepeatedPtrField<v1::Column>;
+
+// The rows of one read, a message at a time. Destroying it cancels the read. Not thread-safe.
+//
+//   RowStream rows = client.Query(Sql("SELECT * FROM prices"));
+//   for (const v1::Row& row : rows) Use(row);
+//   return rows.status();
+class RowStream {
+ public:
+  class Iterator {
+   public:
+    using value_type = v1::Row;
+    using difference_type = std::ptrdiff_t;
+
+    explicit Iterator(RowStream& rows) : rows_(&rows), row_(rows.Next()) {}
+    const v1::Row& operator*() const { return *row_; }
+    const v1::Row* operator->() const { return row_; }
+    Iterator& operator++() { return *this = Iterator(*rows_); }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t) const { return row_ == nullptr; }
+
+   private:
+    RowStream* rows_;
+    const v1::Row* row_;
+  };
+
+  explicit RowStream(std::unique_ptr<Stream<v1::QueryResponse>> messages);
+
+  // The next row, valid until the next call. Null at the end or on a failure: check status().
+  const v1::Row* Next();
+
+  // Waits for the first message. Empty if the read failed before that.
+  const Columns& columns();
+
+  // Why the rows ended. OK until they have.
+  const absl::Status& status() const { return messages_->status(); }
+
+  // Ends the read with CANCELLED. This alone may be called from any thread.
+  void Cancel() { messages_->Cancel(); }
+
+  Iterator begin() { return Iterator(*this); }
+  std::default_sentinel_t end() const { return {}; }
+
+ private:
+  bool ReadMessage();
+
+  std::unique_ptr<Stream<v1::QueryResponse>> messages_;
+  v1::QueryResponse message_;
+  Columns columns_;
+  int next_row_ = 0;
+  bool started_ = false;
+};
+
+}  // namespace inkwell

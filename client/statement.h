@@ -1,0 +1,144 @@
+// Builders of statements and requests.
+//
+//   Sql("SELECT name FROM users WHERE id = ?1", 42)
+//   Sql("UPDATE jobs SET state = :state", Named("state", "done"), ExpectRows(1))
+//   Sql("INSERT INTO tags VALUES (?1, ?2)", BatchRow(1, "red"), BatchRow(2, nullptr))
+//   Request(Sql("INSERT INTO orders DEFAULT VALUES RETURNING id"),
+//           FromTemplate("add_line", Named("order", ResultOf(0))))
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "inkwell/v1/statement.pb.h"
+
+namespace inkwell {
+
+// Marks bytes as a BLOB; a plain string is TEXT. It borrows them until the statement is built.
+struct Blob {
+  explicit Blob(std::string_view bytes) : bytes(bytes) {}
+  std::string_view bytes;
+};
+
+// Takes an integer, bool, float, double, string, Blob, nullptr, v1::Value or an optional of one.
+// An unsigned integer above INT64_MAX gives an absent value, which the daemon refuses.
+template <typename T>
+v1::Value ToValue(const T& from) {
+  v1::Value value;
+  if constexpr (std::same_as<T, v1::Value>) {
+    value = from;
+  } else if constexpr (std::same_as<T, std::nullptr_t> || std::same_as<T, std::nullopt_t>) {
+    value.set_null(google::protobuf::NULL_VALUE);
+  } else if constexpr (std::same_as<T, bool>) {
+    value.set_integer(from ? 1 : 0);
+  } else if constexpr (std::integral<T>) {
+    if (std::in_range<int64_t>(from)) value.set_integer(static_cast<int64_t>(from));
+  } else if constexpr (std::same_as<T, double> || std::same_as<T, float>) {
+    value.set_real(from);
+  } else if constexpr (std::same_as<T, Blob>) {
+    value.set_blob(from.bytes);
+  } else if constexpr (std::is_pointer_v<T>) {
+    value = from == nullptr ? ToValue(nullptr) : ToValue(std::string_view(from));
+  } else if constexpr (std::convertible_to<const T&, std::string_view>) {
+    value.set_text(std::string_view(from));
+  } else {
+    static_assert(requires { from.has_value(); }, "SQLite has no value of this type");
+    value = from.has_value() ? ToValue(*from) : ToValue(nullptr);
+  }
+  return value;
+}
+
+// A cell in the first row of an earlier statement of the same request. Both count from 0.
+inline v1::ResultRef ResultOf(uint32_t statement, uint32_t column = 0) {
+  v1::ResultRef result;
+  result.set_statement(statement);
+  result.set_column(column);
+  return result;
+}
+
+// Binds the parameter `name` to a value or to a ResultOf().
+template <typename T>
+v1::Binding Named(std::string_view name, const T& source) {
+  v1::Binding binding;
+  binding.set_name(name);
+  if constexpr (std::same_as<T, v1::ResultRef>) {
+    *binding.mutable_result() = source;
+  } else {
+    *binding.mutable_value() = ToValue(source);
+  }
+  return binding;
+}
+
+// One set of positional values. A statement runs once for each that it is given.
+template <typename... Values>
+v1::Row BatchRow(const Values&... values) {
+  v1::Row row;
+  ((*row.add_values() = ToValue(values)), ...);
+  return row;
+}
+
+// Fails the request unless the statement changes or returns from `min` to `max` rows.
+inline v1::Expectation ExpectRows(uint64_t min, std::optional<uint64_t> max) {
+  v1::Expectation expectation;
+  expectation.set_min_rows(min);
+  if (max) expectation.set_max_rows(*max);
+  return expectation;
+}
+inline v1::Expectation ExpectRows(uint64_t exactly) { return ExpectRows(exactly, exactly); }
+
+// Adds a positional value, Named(), BatchRow() or ExpectRows() to `statement`.
+template <typename Part>
+void AddPart(v1::Statement& statement, Part&& part) {
+  using T = std::remove_cvref_t<Part>;
+  if constexpr (std::same_as<T, v1::Binding>) {
+    *statement.add_bindings() = std::forward<Part>(part);
+  } else if constexpr (std::same_as<T, v1::Row>) {
+    *statement.add_batch() = std::forward<Part>(part);
+  } else if constexpr (std::same_as<T, v1::Expectation>) {
+    *statement.mutable_expect() = std::forward<Part>(part);
+  } else {
+    *statement.add_args() = ToValue(part);
+  }
+}
+
+// One SQL statement with any parts that AddPart() takes.
+template <typename... Parts>
+v1::Statement Sql(std::string_view sql, Parts&&... parts) {
+  v1::Statement statement;
+  statement.set_sql(sql);
+  (AddPart(statement, std::forward<Parts>(parts)), ...);
+  return statement;
+}
+
+// A call of the registered template `name`.
+template <typename... Parts>
+v1::Statement FromTemplate(std::string_view name, Parts&&... parts) {
+  v1::Statement statement;
+  statement.set_template_name(name);
+  (AddPart(statement, std::forward<Parts>(parts)), ...);
+  return statement;
+}
+
+// The statements as one transaction.
+template <std::same_as<v1::Statement>... Statements>
+v1::ExecuteRequest Request(Statements... statements) {
+  v1::ExecuteRequest request;
+  ((*request.add_statements() = std::move(statements)), ...);
+  return request;
+}
+
+// A Request() that may not write, and so is sent again if the connection breaks.
+template <std::same_as<v1::Statement>... Statements>
+v1::ExecuteRequest ReadRequest(Statements... statements) {
+  v1::ExecuteRequest request = Request(std::move(statements)...);
+  request.set_read_only(true);
+  return request;
+}
+
+}  // namespace inkwell
