@@ -1,0 +1,47 @@
+// What the subcommands share. Each lives in one file and has one line in main.cc.
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "client/cli/output.h"
+#include "client/client.h"
+
+namespace inkwell::cli {
+
+inline constexpr ErrorKind kBadArgument{absl::StatusCode::kInvalidArgument, "BAD_ARGUMENT"};
+
+// What a subcommand works with, made from the options that all of them take.
+struct Session {
+  Client client;
+  CallOptions call;
+  Output output;
+};
+
+class Commands {
+ public:
+  using Action = std::function<absl::Status(Session&)>;
+
+  // Gives `parent` a subcommand with the shared options, and returns it for options of its own.
+  CLI::App& Add(CLI::App& parent, const std::string& name, const std::string& description,
+                Action action);
+
+  // Runs the subcommand that was parsed.
+  absl::Status Run();
+
+ private:
+  std::string address_ = "unix:inkwell.sock";
+  std::optional<std::string> timeout_;
+  std::string format_ = "table";
+  bool wait_ = false;
+  Action chosen_;
+};
+
+void AddSqlCommand(Commands& commands, CLI::App& app);
+
+}  // namespace inkwell::cli

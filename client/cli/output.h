@@ -1,0 +1,38 @@
+// Everything that the command prints on standard output.
+#pragma once
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/status.h>
+
+#include <string_view>
+
+#include "client/row_stream.h"
+
+namespace inkwell::cli {
+
+absl::Status WriteStdout(std::string_view text);
+absl::Status FlushStdout();
+
+// Gives one row after another, then null.
+using RowSource = absl::FunctionRef<const v1::Row*()>;
+
+enum class Format { kTable, kJson };
+
+class Output {
+ public:
+  explicit Output(Format format) : format_(format) {}
+
+  // Prints the rows as they come, in constant memory.
+  absl::Status Print(RowStream& rows);
+
+  // Prints the rows, or what changed if the statement returns none.
+  absl::Status Print(const v1::StatementResult& result);
+
+ private:
+  absl::Status PrintRows(const Columns& columns, RowSource next);
+
+  Format format_;
+  bool after_table_ = false;
+};
+
+}  // namespace inkwell::cli

@@ -1,0 +1,103 @@
+#include "client/cli/parameters.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <charconv>
+#include <string>
+#include <utility>
+
+#include "client/cli/command.h"
+
+namespace inkwell::cli {
+namespace {
+
+bool IsParameterPrefix(char c) { return c == ':' || c == '@' || c == '$'; }
+
+bool IsNameCharacter(unsigned char c) {
+  return absl::ascii_isalnum(c) || c == '_' || c == '$' || c >= 0x80;
+}
+
+// The length of the comment, quoted text, word or single character that starts `sql`.
+size_t TokenLength(std::string_view sql) {
+  static constexpr std::pair<std::string_view, std::string_view> kEnclosures[] = {
+      {"--", "\n"}, {"/*", "*/"}, {"'", "'"}, {"\"", "\""}, {"`", "`"}, {"[", "]"}};
+  for (const auto& [open, close] : kEnclosures) {
+    if (!sql.starts_with(open)) continue;
+    const size_t end = sql.find(close, open.size());
+    return end == std::string_view::npos ? sql.size() : end + close.size();
+  }
+  if (!IsParameterPrefix(sql[0]) && !IsNameCharacter(sql[0])) return 1;
+  return std::find_if_not(sql.begin() + 1, sql.end(), IsNameCharacter) - sql.begin();
+}
+
+// Unlike SimpleAtod, refuses a number that would become zero or infinite.
+bool ParseReal(std::string_view text, double& real) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), real);
+  return error == std::errc() && end == text.end();
+}
+
+absl::StatusOr<v1::Binding> ParseTyped(std::string_view name, std::string_view type,
+                                       std::string_view text) {
+  const auto needs = [&](std::string_view what) {
+    return kBadArgument("--param ", name, " needs ", what, ", not '", Excerpt(text), "'");
+  };
+  if (type == "text") {
+    if (IsUtf8(text)) return Named(name, text);
+    return needs("UTF-8 text");
+  }
+  if (type == "int") {
+    if (int64_t integer = 0; absl::SimpleAtoi(text, &integer)) return Named(name, integer);
+    return needs("a signed 64-bit integer");
+  }
+  if (type == "real") {
+    if (double real = 0; ParseReal(text, real)) return Named(name, real);
+    return needs("a 64-bit floating-point number");
+  }
+  if (type == "blob") {
+    if (std::string bytes; absl::HexStringToBytes(text, &bytes)) return Named(name, Blob(bytes));
+    return needs("pairs of hexadecimal digits");
+  }
+  if (type == "null") {
+    if (text.empty()) return Named(name, nullptr);
+    return needs("no value");
+  }
+  if (type == "result") {
+    if (uint32_t number = 0; absl::SimpleAtoi(text, &number) && number > 0) {
+      return Named(name, ResultOf(number - 1));
+    }
+    return needs("the number of an earlier statement");
+  }
+  return kBadArgument("--param ", name, " has the unknown type '", type,
+                      "'; use text, int, real, blob, null or result");
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Binding> ParseParameter(std::string_view argument) {
+  if (!argument.empty() && IsParameterPrefix(argument[0])) argument.remove_prefix(1);
+  using Halves = std::pair<std::string_view, std::string_view>;
+  const Halves sides = absl::StrSplit(argument, absl::MaxSplits('=', 1));
+  const Halves target = absl::StrSplit(sides.first, absl::MaxSplits(':', 1));
+  const std::string type = target.second.empty() ? "text" : absl::AsciiStrToLower(target.second);
+  if (target.first.empty() || (!argument.contains('=') && type != "null")) {
+    return kBadArgument("--param takes NAME=TEXT or NAME:TYPE=VALUE, not '", Excerpt(argument),
+                        "'");
+  }
+  return ParseTyped(target.first, type, sides.second);
+}
+
+absl::flat_hash_set<std::string_view> ParameterNames(std::string_view sql) {
+  absl::flat_hash_set<std::string_view> names;
+  while (!sql.empty()) {
+    const size_t length = TokenLength(sql);
+    if (IsParameterPrefix(sql[0])) names.insert(sql.substr(1, length - 1));
+    sql.remove_prefix(length);
+  }
+  return names;
+}
+
+}  // namespace inkwell::cli

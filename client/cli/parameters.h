@@ -1,0 +1,19 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/status/statusor.h>
+
+#include <string_view>
+
+#include "inkwell/v1/statement.pb.h"
+
+namespace inkwell::cli {
+
+// Parses NAME=TEXT or NAME:TYPE=VALUE. The binding's name has no ":", "@" or "$".
+absl::StatusOr<v1::Binding> ParseParameter(std::string_view argument);
+
+// The named parameters in `sql`, without their prefixes. Describe cannot tell, because a statement
+// may need a table that an earlier one of the same request creates.
+absl::flat_hash_set<std::string_view> ParameterNames(std::string_view sql);
+
+}  // namespace inkwell::cli

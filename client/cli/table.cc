@@ -1,0 +1,93 @@
+#include "client/cli/table.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cwchar>
+#include <string>
+#include <vector>
+
+#include "client/cli/value_text.h"
+#include "proto/support/error.h"
+#include "proto/support/text.h"
+
+namespace inkwell::cli {
+namespace {
+
+constexpr size_t kSampleRows = 1000;
+constexpr size_t kSampleBytes = 1 << 20;
+constexpr size_t kMaxColumnWidth = 80;  // One long cell must not pad every other row.
+
+struct Cell {
+  std::string text;
+  size_t width = 0;
+  bool align_right = false;
+};
+using Line = std::vector<Cell>;
+
+size_t DisplayWidth(const std::string& text) {
+  std::wstring characters(text.size(), 0);
+  const size_t count = std::mbstowcs(characters.data(), text.c_str(), text.size());
+  if (count > text.size()) return text.size();
+  size_t width = 0;
+  // A character that the C library does not know has the width -1, and takes one cell.
+  for (size_t i = 0; i < count; ++i) width += std::abs(wcwidth(characters[i]));
+  return width;
+}
+
+Cell MakeCell(std::string_view raw, bool align_right = false) {
+  std::string text = Printable(raw);
+  const size_t width = DisplayWidth(text);
+  return {std::move(text), width, align_right};
+}
+
+Line MakeLine(const v1::Row& row, size_t columns) {
+  Line line;
+  for (const v1::Value& value : row.values()) {
+    line.push_back(MakeCell(ValueText(value), value.has_integer() || value.has_real()));
+  }
+  line.resize(columns);
+  return line;
+}
+
+absl::Status PrintLine(const Line& line, const std::vector<size_t>& widths) {
+  std::string out;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const Cell& cell = line[i];
+    const size_t padding = widths[i] - std::min(widths[i], cell.width);
+    if (i > 0) out += "  ";
+    if (cell.align_right) out.append(padding, ' ');
+    out += cell.text;
+    if (!cell.align_right && i + 1 < line.size()) out.append(padding, ' ');
+  }
+  return WriteStdout(out += '\n');
+}
+
+}  // namespace
+
+absl::Status PrintTable(const Columns& columns, RowSource next) {
+  std::vector<size_t> widths(columns.size(), 1);
+  std::vector<Line> sample(1);
+  for (const v1::Column& column : columns) sample[0].push_back(MakeCell(column.name()));
+
+  const v1::Row* row = next();
+  for (size_t bytes = 0; row && sample.size() <= kSampleRows && bytes < kSampleBytes;
+       row = next()) {
+    bytes += row->ByteSizeLong();
+    sample.push_back(MakeLine(*row, widths.size()));
+  }
+
+  Line rule;
+  for (size_t i = 0; i < widths.size(); ++i) {
+    for (const Line& line : sample) {
+      widths[i] = std::clamp(line[i].width, widths[i], kMaxColumnWidth);
+    }
+    rule.push_back(MakeCell(std::string(widths[i], '-')));
+  }
+  sample.insert(sample.begin() + 1, std::move(rule));
+
+  for (const Line& line : sample) ABSL_RETURN_IF_ERROR(PrintLine(line, widths));
+  for (; row; row = next()) ABSL_RETURN_IF_ERROR(PrintLine(MakeLine(*row, widths.size()), widths));
+  return absl::OkStatus();
+}
+
+}  // namespace inkwell::cli

@@ -1,0 +1,60 @@
+#include "client/internal/connection.h"
+
+#include <grpcpp/create_channel.h>
+#include <grpcpp/security/credentials.h>
+#include <grpcpp/support/channel_arguments.h>
+
+#include "proto/support/error.h"
+#include "proto/support/transport.h"
+
+namespace inkwell::client_internal {
+namespace {
+
+constexpr ErrorKind kUnreachable{absl::StatusCode::kUnavailable, "UNAVAILABLE"};
+
+std::shared_ptr<grpc::Channel> NewChannel(const ClientOptions& options) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // Only policy.h may repeat a request.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return grpc::CreateCustomChannel(options.address, grpc::InsecureChannelCredentials(), arguments);
+}
+
+}  // namespace
+
+Attempt Connection::NewAttempt(std::optional<Deadline> deadline) {
+  auto context = std::make_unique<grpc::ClientContext>();
+  if (deadline) context->set_deadline(std::chrono::system_clock::now() + (*deadline - Clock::now()));
+
+  const absl::MutexLock lock(mutex_);
+  const auto state = channel_ ? channel_->GetState(false) : GRPC_CHANNEL_SHUTDOWN;
+  // A failed channel repeats its last error until its own, slow backoff ends. A new one tries now.
+  if (state == GRPC_CHANNEL_TRANSIENT_FAILURE || state == GRPC_CHANNEL_SHUTDOWN) {
+    channel_ = NewChannel(options_);
+  }
+  return {channel_, std::move(context), state == GRPC_CHANNEL_READY};
+}
+
+absl::Status Connection::Failure(const grpc::Status& status) const {
+  if (status.error_details().empty()) {
+    if (EndingOf(status) == Ending::kDisconnected) {
+      return kUnreachable("no connection to the daemon at ", options_.address, " (",
+                          status.ok() ? "it ended the call" : status.error_message(), ")");
+    }
+    if (status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED) {
+      return TimedOut(absl::OkStatus());
+    }
+    return WithContext(FromGrpcStatus(status), options_.address);
+  }
+  return FromGrpcStatus(status);
+}
+
+absl::Status Connection::TimedOut(const absl::Status& last_failure) const {
+  if (!last_failure.ok()) {
+    return kTimedOut("the deadline passed: ", ToError(last_failure).message());
+  }
+  return kTimedOut("the deadline passed before the daemon at ", options_.address, " answered");
+}
+
+}  // namespace inkwell::client_internal

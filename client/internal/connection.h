@@ -1,0 +1,47 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/synchronization/mutex.h>
+#include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
+
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "client/internal/policy.h"
+#include "client/options.h"
+
+namespace inkwell::client_internal {
+
+// What one RPC is made with. It fails rather than waits if there is no daemon.
+struct Attempt {
+  std::shared_ptr<grpc::Channel> channel;
+  std::unique_ptr<grpc::ClientContext> context;
+
+  // If so, a failure may only mean that the daemon has restarted since the last call.
+  bool reuses_connection = false;
+};
+
+// The one place where channels and contexts are made. Thread-safe.
+class Connection {
+ public:
+  explicit Connection(ClientOptions options) : options_(std::move(options)) {}
+
+  const ClientOptions& options() const { return options_; }
+
+  Attempt NewAttempt(std::optional<Deadline> deadline);
+
+  // The status of an RPC that ended too early, with the address if the daemon did not give it.
+  absl::Status Failure(const grpc::Status& status) const;
+
+  // The status of a call whose deadline passed here. `last_failure` may be OK.
+  absl::Status TimedOut(const absl::Status& last_failure) const;
+
+ private:
+  const ClientOptions options_;
+  absl::Mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace inkwell::client_internal

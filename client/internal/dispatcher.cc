@@ -1,0 +1,222 @@
+#include "client/internal/dispatcher.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace inkwell::client_internal {
+namespace {
+
+// The precision of local deadlines and of backoff, which spares each call a timer.
+constexpr std::chrono::milliseconds kTick{10};
+
+// No daemon restarts faster than this, so a stream that was polled since is taken to be alive.
+constexpr std::chrono::milliseconds kFreshFor{2};
+
+// An idle client still answers the pings with which a daemon that is stopping says goodbye.
+constexpr absl::Duration kIdlePoll = absl::Milliseconds(100);
+
+// One poll serves one socket of the process, and yields no event if that was not ours.
+constexpr int kEmptyPollsToCatchUp = 4;
+
+constexpr size_t kArenaBytes = 64 << 10;
+
+absl::Status Closed() { return kCancelled("the client was destroyed"); }
+
+}  // namespace
+
+Dispatcher::Dispatcher(std::shared_ptr<Connection> connection)
+    : connection_(std::move(connection)),
+      pipeline_(Lane::Kind::kPipeline, *connection_, queue_, finished_),
+      background_([this] { RunBackground(); }) {}
+
+void Dispatcher::Close() {
+  {
+    const absl::MutexLock lock(mutex_);
+    closing_ = true;
+    pipeline_.Abandon(Closed());
+    for (Lane* lane : std::views::keys(unary_)) lane->Abandon(Closed());
+    Announce();
+    wake_background_.Signal();
+  }
+  background_.join();
+  queue_.Shutdown();
+  void* tag = nullptr;
+  bool ok = false;
+  while (queue_.Next(&tag, &ok)) {
+  }
+}
+
+void Dispatcher::Prepare(Call& call, Method method, const google::protobuf::MessageLite& request,
+                         Effect effect, CallOptions options) const {
+  call.method = method;
+  call.effect = effect;
+  call.deadline = DeadlineAfter(options.timeout.value_or(connection_->options().timeout));
+  const size_t size = request.ByteSizeLong();
+  call.status = CheckRequestSize(size);
+  if (!call.status.ok()) return;
+  call.request.resize_and_overwrite(size, [&](char* data, size_t) {
+    request.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(data));
+    return size;
+  });
+}
+
+absl::Status Dispatcher::ParseResponse(const Call& call, google::protobuf::MessageLite& response) {
+  if (!call.status.ok() || response.ParseFromString(call.response)) return call.status;
+  const absl::Status malformed = absl::InternalError("the daemon sent a malformed response");
+  return call.effect == Effect::kRead ? malformed : OutcomeUnknown(malformed);
+}
+
+void Dispatcher::Run(BlockingCall& call) {
+  const absl::MutexLock lock(mutex_);
+  Enqueue(call);
+  Flush();
+  while (!call.done) {
+    if (polling_) {
+      const auto place = followers_.insert(followers_.end(), &call);
+      call.wake.Wait(&mutex_);
+      followers_.erase(place);
+    } else {
+      Poll();
+    }
+  }
+  WakePoller();
+}
+
+void Dispatcher::Submit(std::unique_ptr<AsyncCall> call) {
+  const absl::MutexLock lock(mutex_);
+  ++unanswered_async_;
+  Enqueue(*call.release());  // Announce() takes it back.
+  // Calls from callbacks leave together, when the last callback of the batch has returned.
+  if (std::this_thread::get_id() == background_id_) return;
+  Flush();
+  WakePoller();
+}
+
+void Dispatcher::RunBackground() {
+  std::vector<char> first_block(kArenaBytes);
+  google::protobuf::Arena arena(first_block.data(), first_block.size());
+  std::vector<std::unique_ptr<AsyncCall>> batch;
+
+  const absl::MutexLock lock(mutex_);
+  background_id_ = std::this_thread::get_id();
+  while (true) {
+    const bool streams_to_end = closing_ && (!pipeline_.idle() || !unary_.empty());
+    if (!answered_async_.empty()) {
+      batch.swap(answered_async_);
+      WakePoller();
+      mutex_.unlock();
+      for (std::unique_ptr<AsyncCall>& call : batch) {
+        call->Complete(arena);
+        call.reset();
+        arena.Reset();
+      }
+      batch.clear();
+      mutex_.lock();
+      Flush();
+    } else if (!polling_ && (unanswered_async_ > 0 || streams_to_end)) {
+      Poll();
+    } else if (closing_) {
+      return;
+    } else {
+      WakePoller();
+      if (wake_background_.WaitWithTimeout(&mutex_, kIdlePoll)) Flush();
+    }
+  }
+}
+
+void Dispatcher::Enqueue(Call& call) {
+  if (closing_) call.status = Closed();
+  if (!call.status.ok()) {
+    finished_.push_back(&call);
+  } else if (call.method.pipeline_field != 0 && connection_->options().use_pipeline) {
+    pipeline_.Add(call);
+  } else {
+    auto lane = std::make_unique<Lane>(Lane::Kind::kUnary, *connection_, queue_, finished_);
+    CatchUp();
+    lane->Add(call);
+    lane->Advance(Clock::now());
+    unary_.emplace(lane.get(), std::move(lane));
+  }
+}
+
+void Dispatcher::Flush() {
+  CatchUp();
+  pipeline_.Advance(Clock::now());
+  Announce();
+}
+
+void Dispatcher::Poll() {
+  void* tag = nullptr;
+  bool ok = false;
+  polling_ = true;
+  mutex_.unlock();
+  const auto result =
+      queue_.AsyncNext(&tag, &ok, gpr_time_from_millis(kTick.count(), GPR_TIMESPAN));
+  mutex_.lock();
+  polling_ = false;
+
+  const Clock::time_point now = last_poll_ = Clock::now();
+  if (result == grpc::CompletionQueue::GOT_EVENT) Handle(tag, ok);
+  if (now >= next_tick_) {
+    next_tick_ = now + kTick;
+    pipeline_.Expire(now);
+    for (Lane* lane : std::ranges::to<std::vector>(std::views::keys(unary_))) {
+      lane->Expire(now);
+      Tend(*lane, now);
+    }
+  }
+  pipeline_.Advance(now);
+  Announce();
+}
+
+void Dispatcher::CatchUp() {
+  if (polling_ || Clock::now() - last_poll_ < kFreshFor) return;
+  for (int empty_polls = 0; empty_polls < kEmptyPollsToCatchUp;) {
+    void* tag = nullptr;
+    bool ok = false;
+    if (queue_.AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC)) ==
+        grpc::CompletionQueue::GOT_EVENT) {
+      Handle(tag, ok);
+    } else {
+      ++empty_polls;
+    }
+  }
+  last_poll_ = Clock::now();
+}
+
+void Dispatcher::Handle(void* tag, bool ok) {
+  Lane& lane = Lane::OnEvent(tag, ok);
+  if (&lane != &pipeline_) Tend(lane, Clock::now());
+}
+
+void Dispatcher::Tend(Lane& lane, Clock::time_point now) {
+  lane.Advance(now);
+  if (lane.idle()) unary_.erase(&lane);
+}
+
+void Dispatcher::Announce() {
+  for (Call* call : finished_) {
+    if (call->blocking) {
+      auto* waiting = static_cast<BlockingCall*>(call);
+      waiting->done = true;
+      waiting->wake.Signal();
+    } else {
+      --unanswered_async_;
+      answered_async_.emplace_back(static_cast<AsyncCall*>(call));
+    }
+  }
+  finished_.clear();
+  if (!answered_async_.empty()) wake_background_.Signal();
+}
+
+void Dispatcher::WakePoller() {
+  if (polling_) return;
+  const auto follower = std::ranges::find(followers_, false, &BlockingCall::done);
+  if (follower != followers_.end()) {
+    (*follower)->wake.Signal();
+  } else if (unanswered_async_ > 0) {
+    wake_background_.Signal();
+  }
+}
+
+}  // namespace inkwell::client_internal

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/synchronization/mutex.h>
+#include <google/protobuf/arena.h>
+#include <grpcpp/completion_queue.h>
+
+#include <list>
+#include <memory>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "client/client.h"
+#include "client/internal/call.h"
+#include "client/internal/connection.h"
+#include "client/internal/lane.h"
+
+namespace inkwell::client_internal {
+
+// Decides which thread drives the lanes. A hand-off between threads costs as much as a call, so a
+// caller starts its own write, and a blocking caller polls for its own reply unless another thread
+// is polling already. One background thread runs the callbacks, and polls when they need it to.
+class Dispatcher {
+ public:
+  explicit Dispatcher(std::shared_ptr<Connection> connection);
+
+  // Fails every call and runs the last callbacks. Call it once, before destruction.
+  void Close();
+
+  template <typename Response, typename Request>
+  absl::StatusOr<Response> Await(Method method, const Request& request, CallOptions options) {
+    BlockingCall call;
+    Prepare(call, method, request, EffectOf(request), options);
+    Run(call);
+    absl::StatusOr<Response> response(std::in_place);
+    ABSL_RETURN_IF_ERROR(ParseResponse(call, *response));
+    return response;
+  }
+
+  template <typename Response, typename Request>
+  void Start(Method method, const Request& request, Callback<Response> done, CallOptions options) {
+    auto call = std::make_unique<CallbackCall<Response>>(std::move(done));
+    Prepare(*call, method, request, EffectOf(request), options);
+    Submit(std::move(call));
+  }
+
+ private:
+  struct BlockingCall : Call {
+    BlockingCall() { blocking = true; }
+    absl::CondVar wake;
+    bool done = false;
+  };
+
+  struct AsyncCall : Call {
+    virtual void Complete(google::protobuf::Arena& arena) = 0;
+  };
+
+  template <typename Response>
+  struct CallbackCall final : AsyncCall {
+    explicit CallbackCall(Callback<Response> done) : done(std::move(done)) {}
+    void Complete(google::protobuf::Arena& arena) override {
+      auto& parsed = *google::protobuf::Arena::Create<Response>(&arena);
+      const absl::Status outcome = ParseResponse(*this, parsed);
+      if (!done) return;
+      done(outcome.ok() ? absl::StatusOr<const Response&>(parsed) : outcome);
+    }
+    Callback<Response> done;
+  };
+
+  void Prepare(Call& call, Method method, const google::protobuf::MessageLite& request,
+               Effect effect, CallOptions options) const;
+  static absl::Status ParseResponse(const Call& call, google::protobuf::MessageLite& response);
+
+  void Run(BlockingCall& call) ABSL_LOCKS_EXCLUDED(mutex_);
+  void Submit(std::unique_ptr<AsyncCall> call) ABSL_LOCKS_EXCLUDED(mutex_);
+  void RunBackground() ABSL_LOCKS_EXCLUDED(mutex_);
+
+  void Enqueue(Call& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Sends what has been enqueued.
+  void Flush() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Waits, unlocked, for one event or one tick.
+  void Poll() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Takes the events that happened while no thread was polling.
+  void CatchUp() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Handle(void* tag, bool ok) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Advances a unary lane, and destroys it when its work is done.
+  void Tend(Lane& lane, Clock::time_point now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Hands the finished calls to their threads.
+  void Announce() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Makes sure that some thread polls, if any call waits.
+  void WakePoller() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  const std::shared_ptr<Connection> connection_;
+  grpc::CompletionQueue queue_;
+
+  absl::Mutex mutex_;
+  std::vector<Call*> finished_ ABSL_GUARDED_BY(mutex_);
+  Lane pipeline_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<Lane*, std::unique_ptr<Lane>> unary_ ABSL_GUARDED_BY(mutex_);
+
+  bool polling_ ABSL_GUARDED_BY(mutex_) = false;
+  Clock::time_point last_poll_ ABSL_GUARDED_BY(mutex_);
+  Clock::time_point next_tick_ ABSL_GUARDED_BY(mutex_);
+  std::list<BlockingCall*> followers_ ABSL_GUARDED_BY(mutex_);
+
+  size_t unanswered_async_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::vector<std::unique_ptr<AsyncCall>> answered_async_ ABSL_GUARDED_BY(mutex_);
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
+  absl::CondVar wake_background_;
+  std::thread::id background_id_ ABSL_GUARDED_BY(mutex_);
+  std::thread background_;  // Last, because it starts at once.
+};
+
+}  // namespace inkwell::client_internal

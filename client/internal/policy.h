@@ -1,0 +1,73 @@
+// When a call is sent again, and what its caller is told when it is not.
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/time/time.h>
+#include <grpcpp/support/status.h>
+
+#include <chrono>
+#include <cstddef>
+
+#include "inkwell/v1/database.pb.h"
+
+namespace inkwell::client_internal {
+
+using Clock = std::chrono::steady_clock;
+using Deadline = Clock::time_point;
+
+Deadline DeadlineAfter(absl::Duration timeout);
+
+// What running a request does, which decides whether it may run twice.
+enum class Effect {
+  kRead,
+  kRepeatableWrite,  // A second run changes nothing more and gives the same answer.
+  kWrite,
+};
+
+// A request that has no overload here is never sent twice.
+inline Effect EffectOf(const google::protobuf::MessageLite&) { return Effect::kWrite; }
+inline Effect EffectOf(const v1::QueryRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::DescribeRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::RegisterTemplateRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::ExecuteRequest& request) {
+  if (request.read_only()) return Effect::kRead;
+  return request.idempotency_key().empty() ? Effect::kWrite : Effect::kRepeatableWrite;
+}
+
+// What the status of an RPC says about the requests that it left unanswered.
+enum class Ending {
+  kRefused,       // The daemon's own verdict.
+  kShuttingDown,  // They did not run, and a later daemon may take them.
+  kDisconnected,  // They may have run, and a later daemon may take them.
+  kFailed,        // They may have run, and another attempt would fail in the same way.
+};
+Ending EndingOf(const grpc::Status& status);
+
+inline bool MayHaveRun(Ending ending) {
+  return ending == Ending::kDisconnected || ending == Ending::kFailed;
+}
+inline bool MayReturn(Ending ending) {
+  return ending == Ending::kShuttingDown || ending == Ending::kDisconnected;
+}
+
+// Whether `failure` is about the request itself, so that an earlier attempt cannot have succeeded
+// unnoticed: the daemon would have replayed it.
+bool IsVerdict(const absl::Status& failure);
+
+// The failure of a write that was sent and, because of `cause`, not answered.
+absl::Status OutcomeUnknown(const absl::Status& cause);
+
+absl::Status CheckRequestSize(size_t bytes);
+
+// The pauses between attempts to reach the daemon: none at first, then doubling to a low limit.
+class Backoff {
+ public:
+  Clock::duration Next();
+  void Reset() { pause_ = {}; }
+
+ private:
+  Clock::duration pause_{};
+};
+
+}  // namespace inkwell::client_internal

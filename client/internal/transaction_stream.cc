@@ -1,0 +1,104 @@
+#include "client/internal/transaction_stream.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "proto/support/error.h"
+
+namespace inkwell::client_internal {
+namespace {
+
+constexpr ErrorKind kTransactionEnded{absl::StatusCode::kFailedPrecondition, "TRANSACTION_ENDED"};
+
+bool Finishes(const v1::TransactRequest& request) {
+  return request.finish() != v1::TransactRequest::FINISH_UNSPECIFIED;
+}
+
+}  // namespace
+
+absl::Status TransactionEnded() {
+  return kTransactionEnded("the transaction has already committed or rolled back");
+}
+
+TransactionStream::TransactionStream(std::shared_ptr<Connection> connection,
+                                     v1::TransactRequest::Begin begin,
+                                     const TransactionOptions& options)
+    : opener_(std::move(connection), options.timeout) {
+  opening_.set_begin(begin);
+  opening_.set_idempotency_key(options.idempotency_key);
+  if (options.idle_timeout) {
+    opening_.set_idle_timeout_ms(std::clamp<int64_t>(
+        absl::ToInt64Milliseconds(*options.idle_timeout), 1, std::numeric_limits<uint32_t>::max()));
+  }
+}
+
+TransactionStream::~TransactionStream() {
+  if (has_begun()) End(TransactionEnded()).IgnoreError();
+}
+
+absl::StatusOr<v1::TransactResponse> TransactionStream::Send(v1::TransactRequest request) {
+  ABSL_RETURN_IF_ERROR(ended_);
+  if (absl::Status refused = CheckRequestSize(request.ByteSizeLong()); !refused.ok()) {
+    if (!request.recoverable()) return End(std::move(refused));
+    v1::TransactResponse response;
+    *response.mutable_error() = ToError(refused);
+    return response;
+  }
+  // The first request is repeated while the daemon is away, so it must not be a commit.
+  if (!has_begun() && CommitsWrites(request)) ABSL_RETURN_IF_ERROR(Send({}).status());
+
+  absl::StatusOr<v1::TransactResponse> response =
+      has_begun() ? SendNext(request) : SendFirst(request);
+  if (!response.ok()) return End(response.status());
+  if (Finishes(request)) {
+    (void)Finish();  // The response has already said how it ended.
+    ended_ = TransactionEnded();
+  }
+  return response;
+}
+
+absl::Status TransactionStream::End(absl::Status why) {
+  if (rpc_) {
+    attempt_.context->TryCancel();
+    (void)Finish();
+  }
+  return ended_ = std::move(why);
+}
+
+absl::StatusOr<v1::TransactResponse> TransactionStream::SendFirst(v1::TransactRequest& request) {
+  request.MergeFrom(opening_);
+  while (true) {
+    attempt_ = opener_.NewAttempt();
+    attempt_.context->set_initial_metadata_corked(true);  // It leaves with the request.
+    rpc_ = v1::DatabaseService::Stub(attempt_.channel).Transact(attempt_.context.get());
+    if (v1::TransactResponse response; Exchange(request, response)) return response;
+    ABSL_RETURN_IF_ERROR(opener_.AwaitRetry(Finish()));
+  }
+}
+
+absl::StatusOr<v1::TransactResponse> TransactionStream::SendNext(
+    const v1::TransactRequest& request) {
+  if (v1::TransactResponse response; Exchange(request, response)) return response;
+  const grpc::Status status = Finish();
+  const absl::Status failure = opener_.connection().Failure(status);
+  return CommitsWrites(request) && MayHaveRun(EndingOf(status)) ? OutcomeUnknown(failure) : failure;
+}
+
+bool TransactionStream::Exchange(const v1::TransactRequest& request,
+                                 v1::TransactResponse& response) {
+  grpc::WriteOptions options;
+  if (Finishes(request)) options.set_last_message();
+  // A failed write does not prove that nothing arrived. The read tells.
+  (void)rpc_->Write(request, options);
+  return rpc_->Read(&response);
+}
+
+bool TransactionStream::CommitsWrites(const v1::TransactRequest& request) const {
+  return request.finish() == v1::TransactRequest::FINISH_COMMIT &&
+         opening_.begin() == v1::TransactRequest::BEGIN_WRITE;
+}
+
+grpc::Status TransactionStream::Finish() { return std::exchange(rpc_, nullptr)->Finish(); }
+
+}  // namespace inkwell::client_internal
