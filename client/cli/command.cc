@@ -35,6 +35,7 @@ CLI::App& Commands::Add(CLI::App& parent, const std::string& name, const std::st
 }
 
 absl::Status Commands::Run() {
+  if (!chosen_) return kBadArgument("a subcommand is required; see inkwell --help");
   if (address_.empty()) return kBadArgument("--address is empty");
   CallOptions call;
   if (timeout_) {

@@ -25,7 +25,7 @@ int Conclude(absl::Status status) {
 int Main(int argc, char** argv) {
   CLI::App app("Works with an Inkwell daemon.", "inkwell");
   app.set_version_flag("--version", absl::StrCat("inkwell ", kVersion));
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);  // With at least one, the error would not name a misspelt one.
 
   Commands commands;
   AddSqlCommand(commands, app);

@@ -17,8 +17,8 @@ constexpr ErrorKind kOutputFailed{absl::StatusCode::kDataLoss, "OUTPUT_FAILED"};
 
 absl::Status StdoutStatus(bool written) {
   if (written) return absl::OkStatus();
-  return kOutputFailed("the request ran, but its output could not be written: ",
-                       std::strerror(errno));
+  return kOutputFailed("cannot write to standard output: ", std::strerror(errno),
+                       "; any changes to the database were made");
 }
 
 }  // namespace
@@ -45,14 +45,17 @@ absl::Status Output::Print(const v1::StatementResult& result) {
                      [&] { return row == result.rows().end() ? nullptr : &*row++; });
   }
   const uint64_t changed = result.rows_changed();
-  if (format_ == Format::kJson) return WriteStdout(absl::StrCat("{\"rows_changed\":", changed, "}\n"));
+  if (format_ == Format::kJson)
+    return WriteStdout(absl::StrCat("{\"rows_changed\":", changed, "}\n"));
   return WriteStdout(absl::StrCat(std::exchange(after_table_, false) ? "\n" : "", changed,
                                   changed == 1 ? " row" : " rows", " changed\n"));
 }
 
 absl::Status Output::PrintRows(const Columns& columns, RowSource next) {
   if (format_ == Format::kJson) return PrintJsonLines(columns, next);
-  if (std::exchange(after_table_, true)) ABSL_RETURN_IF_ERROR(WriteStdout("\n"));
+  if (std::exchange(after_table_, true)) {
+    ABSL_RETURN_IF_ERROR(WriteStdout("\n"));
+  }
   return PrintTable(columns, next);
 }
 

@@ -25,7 +25,8 @@ std::shared_ptr<grpc::Channel> NewChannel(const ClientOptions& options) {
 
 Attempt Connection::NewAttempt(std::optional<Deadline> deadline) {
   auto context = std::make_unique<grpc::ClientContext>();
-  if (deadline) context->set_deadline(std::chrono::system_clock::now() + (*deadline - Clock::now()));
+  if (deadline)
+    context->set_deadline(std::chrono::system_clock::now() + (*deadline - Clock::now()));
 
   const absl::MutexLock lock(mutex_);
   const auto state = channel_ ? channel_->GetState(false) : GRPC_CHANNEL_SHUTDOWN;

@@ -55,7 +55,7 @@ void Dispatcher::Prepare(Call& call, Method method, const google::protobuf::Mess
   call.status = CheckRequestSize(size);
   if (!call.status.ok()) return;
   call.request.resize_and_overwrite(size, [&](char* data, size_t) {
-    request.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(data));
+    (void)request.SerializeWithCachedSizesToArray(reinterpret_cast<uint8_t*>(data));
     return size;
   });
 }

@@ -15,8 +15,8 @@ namespace inkwell::client_internal {
 
 // A method of a generated stub.
 template <typename Stub, typename Request, typename Response>
-using StreamingMethod = std::unique_ptr<grpc::ClientReader<Response>> (Stub::*)(
-    grpc::ClientContext*, const Request&);
+using StreamingMethod =
+    std::unique_ptr<grpc::ClientReader<Response>> (Stub::*)(grpc::ClientContext*, const Request&);
 
 // Any server-streaming RPC. It is opened again only before its first message.
 template <typename Stub, typename Request, typename Response>

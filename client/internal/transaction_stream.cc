@@ -46,7 +46,9 @@ absl::StatusOr<v1::TransactResponse> TransactionStream::Send(v1::TransactRequest
     return response;
   }
   // The first request is repeated while the daemon is away, so it must not be a commit.
-  if (!has_begun() && CommitsWrites(request)) ABSL_RETURN_IF_ERROR(Send({}).status());
+  if (!has_begun() && CommitsWrites(request)) {
+    ABSL_RETURN_IF_ERROR(Send({}).status());
+  }
 
   absl::StatusOr<v1::TransactResponse> response =
       has_begun() ? SendNext(request) : SendFirst(request);

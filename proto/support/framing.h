@@ -23,7 +23,8 @@ inline void AppendElement(const google::protobuf::MessageLite& element, std::str
   out.resize_and_overwrite(end, [&](char* data, size_t) {
     auto* next = reinterpret_cast<uint8_t*>(data + start);
     *next++ = kElementTag;
-    element.SerializeWithCachedSizesToArray(CodedOutputStream::WriteVarint64ToArray(size, next));
+    (void)element.SerializeWithCachedSizesToArray(
+        CodedOutputStream::WriteVarint64ToArray(size, next));
     return end;
   });
 }
