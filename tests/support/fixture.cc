@@ -36,6 +36,11 @@ Lines ToLines(const v1::StatementResult& result) {
   return lines;
 }
 
+std::string Counting(std::string_view sql, std::optional<int64_t> last) {
+  return absl::StrCat("WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n LIMIT ",
+                      last.value_or(-1), ") ", sql);
+}
+
 void DaemonTest::SetUp() {
   ASSERT_NO_FATAL_FAILURE(Restart());
   ASSERT_OK(Try("CREATE TABLE item(id INTEGER PRIMARY KEY, tag TEXT UNIQUE, body BLOB)"));
@@ -57,7 +62,7 @@ void DaemonTest::Restart(std::vector<std::string> flags) {
 v1::StatementResult DaemonTest::MustExecute(const v1::Statement& statement) {
   auto result = client().Execute(statement);
   EXPECT_OK(result) << Excerpt(statement.sql());
-  return std::move(result).value_or({});
+  return std::move(result).value_or(v1::StatementResult());
 }
 
 Outcome DaemonTest::Inkwell(const std::vector<std::string>& arguments, std::string_view input) {

@@ -15,6 +15,13 @@ using Lines = std::vector<std::string>;
 std::string ToLine(const v1::Row& row);
 Lines ToLines(const v1::StatementResult& result);
 
+inline v1::Statement InsertTag(std::string_view tag) {
+  return Sql("INSERT INTO item(tag) VALUES (?1)", tag);
+}
+
+// `sql`, with a table n(x) that counts from 1 to `last`, or for ever.
+std::string Counting(std::string_view sql, std::optional<int64_t> last = std::nullopt);
+
 // A fresh daemon, a client of it, and the empty table
 // item(id INTEGER PRIMARY KEY, tag TEXT UNIQUE, body BLOB).
 class DaemonTest : public testing::Test {

@@ -31,7 +31,7 @@ absl::StatusOr<std::vector<std::string>> Outsider::Run(const std::string& sql) {
 std::vector<std::string> Outsider::Rows(const std::string& sql) {
   const auto rows = Run(sql);
   EXPECT_TRUE(rows.ok()) << sql << ": " << rows.status();
-  return rows.value_or({});
+  return rows.value_or(std::vector<std::string>());
 }
 
 }  // namespace inkwell::test
