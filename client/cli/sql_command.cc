@@ -2,6 +2,7 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 
 #include <memory>
 #include <string>
@@ -73,6 +74,18 @@ absl::StatusOr<v1::ExecuteRequest> BuildRequest(const SqlArguments& arguments) {
   return request;
 }
 
+// The API counts statements from 0, and the command's options from 1.
+absl::Status CountingFromOne(const absl::Status& failure) {
+  v1::Error error = ToError(failure);
+  const auto entry = error.metadata().find("statement");
+  int index = 0;
+  if (entry == error.metadata().end() || !absl::SimpleAtoi(entry->second, &index)) return failure;
+  std::string_view cause = error.message();
+  if (!absl::ConsumePrefix(&cause, absl::StrCat("statement ", index, ": "))) return failure;
+  error.set_message(absl::StrCat("statement ", index + 1, ": ", cause));
+  return ToStatus(error);
+}
+
 absl::Status RunSql(const SqlArguments& arguments, Session& session) {
   ABSL_ASSIGN_OR_RETURN(const v1::ExecuteRequest request, BuildRequest(arguments));
   if (request.statements_size() == 1) {
@@ -84,9 +97,10 @@ absl::Status RunSql(const SqlArguments& arguments, Session& session) {
       return session.output.Print(rows);
     }
   }
-  ABSL_ASSIGN_OR_RETURN(const v1::ExecuteResponse response,
-                        session.client.Execute(request, session.call));
-  for (const v1::StatementResult& result : response.results()) {
+  const absl::StatusOr<v1::ExecuteResponse> response =
+      session.client.Execute(request, session.call);
+  if (!response.ok()) return CountingFromOne(response.status());
+  for (const v1::StatementResult& result : response->results()) {
     ABSL_RETURN_IF_ERROR(session.output.Print(result));
   }
   return absl::OkStatus();
