@@ -1,0 +1,71 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string>
+
+#include "client/client.h"
+#include "tests/bench/postgres_connection.h"
+
+namespace inkwell::bench {
+
+// Either server, for the set-up and the checks that are the same SQL on both.
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  virtual absl::Status Run(const std::string& sql) = 0;
+  virtual absl::StatusOr<int64_t> ReadInteger(const std::string& sql) = 0;
+
+  // Creates `name` with a 64-bit primary key `id` and then `columns`.
+  virtual absl::Status CreateTable(std::string_view name, std::string_view columns) = 0;
+
+  // Finishes what the server would otherwise do in the background of the next run.
+  virtual absl::Status Settle() = 0;
+
+  // Inserts "SELECT n, `values`" for each n from 0 to `rows` - 1.
+  absl::Status Fill(std::string_view table, int64_t rows, std::string_view values);
+
+  absl::Status Expect(const std::string& sql, int64_t expected);
+
+  // Checks that the ids in `table` are 0 to `rows` - 1.
+  absl::Status ExpectIds(std::string_view table, int64_t rows);
+};
+
+class InkwellDatabase final : public Database {
+ public:
+  explicit InkwellDatabase(const std::string& address);
+
+  Client& client() { return client_; }
+  Client& unary_client() { return unary_client_; }
+
+  absl::Status Run(const std::string& sql) override;
+  absl::StatusOr<int64_t> ReadInteger(const std::string& sql) override;
+  absl::Status CreateTable(std::string_view name, std::string_view columns) override;
+  absl::Status Settle() override { return absl::OkStatus(); }
+
+ private:
+  Client client_;
+  Client unary_client_;
+};
+
+class PostgresDatabase final : public Database {
+ public:
+  PostgresDatabase(const PostgresServer& server, PgConnection connection)
+      : server_(server), connection_(std::move(connection)) {}
+
+  const PostgresServer& server() const { return server_; }
+
+  absl::Status Run(const std::string& sql) override { return connection_.Run(sql); }
+  absl::StatusOr<int64_t> ReadInteger(const std::string& sql) override {
+    return connection_.ReadInteger(sql);
+  }
+  absl::Status CreateTable(std::string_view name, std::string_view columns) override;
+  absl::Status Settle() override;
+
+ private:
+  const PostgresServer& server_;
+  PgConnection connection_;
+};
+
+}  // namespace inkwell::bench

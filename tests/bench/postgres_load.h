@@ -1,0 +1,36 @@
+// Keeps a number of single-statement transactions in flight on PostgreSQL.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tests/bench/postgres_connection.h"
+#include "tests/bench/sample.h"
+
+namespace inkwell::bench {
+
+// One way to spread the operations in flight.
+struct Split {
+  int connections;
+  int depth;  // Operations in each connection's pipeline.
+  int threads;
+
+  std::string ToString() const;
+};
+
+// The splits worth trying for at most `in_flight` operations. Under contention fewer can be faster.
+std::vector<Split> Splits(int in_flight, bool pipelined);
+
+struct PgOperation {
+  static constexpr char kName[] = "operation";
+
+  const char* sql;                                              // Prepared as kName.
+  std::function<absl::Status(int64_t, PgConnection&)> send;     // Calls Send(kName, ...) once.
+  std::function<absl::Status(int64_t, const PGresult*)> check;  // Optional.
+};
+
+absl::StatusOr<Sample> RunLoad(const PostgresServer& server, Split split, Extent extent,
+                               const PgOperation& operation);
+
+}  // namespace inkwell::bench

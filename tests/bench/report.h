@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "tests/bench/measure.h"
+
+namespace inkwell::bench {
+
+// A few lines for people, or one line of JSON.
+std::string TextReport(const Benchmark& benchmark, const Measurement& measurement);
+std::string JsonReport(const Benchmark& benchmark, const Measurement& measurement);
+
+}  // namespace inkwell::bench

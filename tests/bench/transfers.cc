@@ -1,0 +1,196 @@
+// The TPC-B-like transaction of pgbench at scale 10: three updates, a read and an insert.
+#include <array>
+
+#include "tests/bench/inkwell_load.h"
+#include "tests/bench/workload.h"
+
+namespace inkwell::bench {
+namespace {
+
+constexpr int64_t kBranches = 10;
+constexpr int64_t kTellers = 10 * kBranches;
+constexpr int64_t kAccounts = 100'000 * kBranches;
+
+struct Transfer {
+  explicit Transfer(int64_t number)
+      : account(Scatter(4 * number, kAccounts)),
+        teller(Scatter(4 * number + 1, kTellers)),
+        branch(Scatter(4 * number + 2, kBranches)),
+        delta(Scatter(4 * number + 3, 10'001) - 5'000) {}
+  int64_t account, teller, branch, delta;
+};
+
+// Both servers take $N, which SQLite numbers in order of first use.
+constexpr std::array kTransferSteps = {
+    "UPDATE account SET balance = balance + $1 WHERE id = $2",
+    "SELECT balance FROM account WHERE id = $1",
+    "UPDATE teller SET balance = balance + $1 WHERE id = $2",
+    "UPDATE branch SET balance = balance + $1 WHERE id = $2",
+    "INSERT INTO history VALUES ($1, $2, $3, $4, CURRENT_TIMESTAMP)",
+};
+
+constexpr char kTransferFunction[] = R"(
+  CREATE OR REPLACE FUNCTION transfer(a BIGINT, t BIGINT, b BIGINT, d BIGINT) RETURNS BIGINT
+  LANGUAGE plpgsql AS $$
+  DECLARE result BIGINT;
+  BEGIN
+    UPDATE account SET balance = balance + d WHERE id = a;
+    SELECT balance INTO result FROM account WHERE id = a;
+    UPDATE teller SET balance = balance + d WHERE id = t;
+    UPDATE branch SET balance = balance + d WHERE id = b;
+    INSERT INTO history VALUES (a, t, b, d, CURRENT_TIMESTAMP);
+    RETURN result;
+  END $$)";
+
+v1::ExecuteRequest TransferRequest() {
+  return Request(Sql(kTransferSteps[0], 0, 0), Sql(kTransferSteps[1], 0),
+                 Sql(kTransferSteps[2], 0, 0), Sql(kTransferSteps[3], 0, 0),
+                 Sql(kTransferSteps[4], 0, 0, 0, 0));
+}
+
+void BindTransfer(int64_t number, v1::ExecuteRequest& request) {
+  const auto [account, teller, branch, delta] = Transfer(number);
+  SetIntegers(*request.mutable_statements(0), {delta, account});
+  SetIntegers(*request.mutable_statements(1), {account});
+  SetIntegers(*request.mutable_statements(2), {delta, teller});
+  SetIntegers(*request.mutable_statements(3), {delta, branch});
+  SetIntegers(*request.mutable_statements(4), {account, teller, branch, delta});
+}
+
+// The tables, and the check that they balance after a run.
+class BankWorkload : public Workload {
+ public:
+  absl::Status Load(Database& database) override {
+    const std::string values = absl::StrCat("0, '", std::string(84, ' '), "'");
+    for (const auto& [table, rows] : kTables) {
+      ABSL_RETURN_IF_ERROR(database.CreateTable(table, "balance BIGINT NOT NULL, filler TEXT"));
+      ABSL_RETURN_IF_ERROR(database.Fill(table, rows, values));
+    }
+    return database.Run(
+        "CREATE TABLE history(account BIGINT, teller BIGINT, branch BIGINT, delta BIGINT, "
+        "at TIMESTAMP)");
+  }
+
+ protected:
+  static absl::StatusOr<Sample> Audited(Database& database,
+                                        const std::function<absl::StatusOr<Sample>()>& run) {
+    ABSL_ASSIGN_OR_RETURN(int64_t total, database.ReadInteger("SELECT sum(balance) FROM branch"));
+    ABSL_ASSIGN_OR_RETURN(const Sample sample, run());
+    for (int64_t number = 0; number < sample.operations; ++number) total += Transfer(number).delta;
+    for (const auto& [table, rows] : kTables) {
+      ABSL_RETURN_IF_ERROR(
+          database.Expect(absl::StrCat("SELECT sum(balance) FROM ", table), total));
+    }
+    ABSL_RETURN_IF_ERROR(database.Expect("SELECT count(*) FROM history", sample.operations));
+    ABSL_RETURN_IF_ERROR(database.Run("DELETE FROM history"));
+    return sample;
+  }
+
+  // As pgbench does before a run. A checkpoint here would cost the run a full-page write a page.
+  static absl::Status Vacuum(PostgresDatabase& postgres) {
+    return postgres.Run("VACUUM branch, teller, history");
+  }
+
+ private:
+  static constexpr std::pair<std::string_view, int64_t> kTables[] = {
+      {"branch", kBranches}, {"teller", kTellers}, {"account", kAccounts}};
+};
+
+// One request to a transfer: a list of statements for Inkwell, a stored function for PostgreSQL.
+class TransferWorkload final : public BankWorkload {
+ public:
+  explicit TransferWorkload(Calls calls) : calls_(calls) {}
+
+  absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
+    return Audited(inkwell, [&] {
+      return RunLoad(calls_.client(inkwell), calls_.in_flight, {time},
+                     {.request = TransferRequest(), .bind = BindTransfer});
+    });
+  }
+
+  std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
+    return FormsOf(Splits(calls_.in_flight, /*pipelined=*/true),
+                   std::bind_front(RunPostgres, std::ref(postgres)));
+  }
+
+ private:
+  static absl::StatusOr<Sample> RunPostgres(PostgresDatabase& postgres, Split split, Seconds time) {
+    ABSL_RETURN_IF_ERROR(postgres.Run(kTransferFunction));
+    ABSL_RETURN_IF_ERROR(Vacuum(postgres));
+    const PgOperation call{
+        .sql = "SELECT transfer($1, $2, $3, $4)", .send = [](int64_t number, PgConnection& to) {
+          const auto [account, teller, branch, delta] = Transfer(number);
+          return to.Send(PgOperation::kName, {Bigint(account).bytes(), Bigint(teller).bytes(),
+                                              Bigint(branch).bytes(), Bigint(delta).bytes()});
+        }};
+    return Audited(postgres, [&] { return RunLoad(postgres.server(), split, {time}, call); });
+  }
+
+  const Calls calls_;
+};
+
+// A round trip to a statement. On both servers, begin rides with the first and commit with the
+// last.
+class InteractiveTransferWorkload final : public BankWorkload {
+ public:
+  absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
+    v1::ExecuteRequest steps = TransferRequest();
+    const auto transfer = [&](int64_t number) -> absl::Status {
+      BindTransfer(number, steps);
+      Transaction transaction = inkwell.client().BeginWrite();
+      const int last = steps.statements_size() - 1;
+      for (int i = 0; i < last; ++i) {
+        ABSL_RETURN_IF_ERROR(transaction.Execute(steps.statements(i)).status());
+      }
+      return transaction.Commit({steps.statements(last)}).status();
+    };
+    return Audited(inkwell, [&] { return RunInTurn({time}, transfer); });
+  }
+
+  std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
+    return {{"1 connection, prepared", std::bind_front(RunPostgres, std::ref(postgres))}};
+  }
+
+ private:
+  static absl::StatusOr<Sample> RunPostgres(PostgresDatabase& postgres, Seconds time) {
+    ABSL_RETURN_IF_ERROR(Vacuum(postgres));
+    ABSL_ASSIGN_OR_RETURN(PgConnection connection, PgConnection::Open(postgres.server()));
+    for (const char* sql : {"BEGIN", "COMMIT"}) ABSL_RETURN_IF_ERROR(connection.Prepare(sql, sql));
+    for (const char* sql : kTransferSteps) ABSL_RETURN_IF_ERROR(connection.Prepare(sql, sql));
+    if (PQenterPipelineMode(connection.get()) == 0) return connection.LastError();
+    return Audited(postgres, [&] {
+      return RunInTurn({time}, std::bind_front(RunTransfer, std::ref(connection)));
+    });
+  }
+
+  static absl::Status RunTransfer(PgConnection& connection, int64_t number) {
+    const Transfer transfer(number);
+    const Bigint account(transfer.account), teller(transfer.teller), branch(transfer.branch),
+        delta(transfer.delta);
+    ABSL_RETURN_IF_ERROR(connection.Send("BEGIN"));
+    ABSL_RETURN_IF_ERROR(connection.Send(kTransferSteps[0], {delta.bytes(), account.bytes()}));
+    ABSL_RETURN_IF_ERROR(connection.Sync());
+    ABSL_RETURN_IF_ERROR(connection.Send(kTransferSteps[1], {account.bytes()}));
+    ABSL_RETURN_IF_ERROR(connection.Sync());
+    ABSL_RETURN_IF_ERROR(connection.Send(kTransferSteps[2], {delta.bytes(), teller.bytes()}));
+    ABSL_RETURN_IF_ERROR(connection.Sync());
+    ABSL_RETURN_IF_ERROR(connection.Send(kTransferSteps[3], {delta.bytes(), branch.bytes()}));
+    ABSL_RETURN_IF_ERROR(connection.Sync());
+    ABSL_RETURN_IF_ERROR(connection.Send(
+        kTransferSteps[4], {account.bytes(), teller.bytes(), branch.bytes(), delta.bytes()}));
+    ABSL_RETURN_IF_ERROR(connection.Send("COMMIT"));
+    return connection.Sync();
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> Transfers(Calls calls) {
+  return std::make_unique<TransferWorkload>(calls);
+}
+
+std::unique_ptr<Workload> InteractiveTransfers() {
+  return std::make_unique<InteractiveTransferWorkload>();
+}
+
+}  // namespace inkwell::bench
