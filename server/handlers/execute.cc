@@ -1,0 +1,33 @@
+#include "server/handlers/execute.h"
+
+#include "storage/sql/execute.h"
+
+namespace inkwell::server {
+namespace {
+
+absl::StatusOr<Access> AccessFor(const Context& context, const v1::ExecuteRequest& request) {
+  if (request.read_only()) return Access::kRead;
+  bool writes = false;
+  const std::optional<absl::Status> compiled =
+      context.reader.TryCompile([&](storage::Connection& connection) -> absl::Status {
+        ABSL_ASSIGN_OR_RETURN(writes, storage::Writes(connection, request));
+        return absl::OkStatus();
+      });
+  // The writer can run anything: also what is slow to compile, and what needs a table that a write
+  // ahead of it will create.
+  if (!compiled || (!compiled->ok() && context.follows_pending_writes)) return Access::kWrite;
+  ABSL_RETURN_IF_ERROR(*compiled);
+  return writes ? Access::kWrite : Access::kRead;
+}
+
+}  // namespace
+
+absl::StatusOr<Plan> PlanExecute(const Context& context, const v1::ExecuteRequest& request,
+                                 v1::ExecuteResponse& response) {
+  ABSL_ASSIGN_OR_RETURN(const Access access, AccessFor(context, request));
+  return Plan{access, [&](storage::Connection& connection) {
+                return storage::Execute(connection, request, context.MaxResponseSize(), response);
+              }};
+}
+
+}  // namespace inkwell::server

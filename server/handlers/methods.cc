@@ -1,0 +1,29 @@
+#include "server/handlers/methods.h"
+
+#include "server/handlers/execute.h"
+#include "server/handlers/pipeline_call.h"
+#include "server/handlers/transact_call.h"
+#include "server/rpc/paged_call.h"
+#include "storage/sql/query.h"
+#include "storage/sql/templates.h"
+
+namespace inkwell::server {
+
+std::span<const Method> AllMethods() {
+  using enum Access;
+  using QueryCall = PagedCall<v1::QueryRequest, v1::QueryResponse, storage::QueryPager>;
+  static constexpr Method kMethods[] = {
+      {"DatabaseService.Execute", Planned<PlanExecute>},
+      {.name = "DatabaseService.Query", .new_stream = StreamCall::New<QueryCall>},
+      {.name = "DatabaseService.Transact", .new_stream = StreamCall::New<TransactCall>},
+      {"DatabaseService.Describe", Direct<kRead, storage::Describe>},
+      {"DatabaseService.RegisterTemplate", Direct<kWrite, storage::RegisterTemplate>},
+      {"DatabaseService.ListTemplates", Direct<kRead, storage::ListTemplates>},
+      {"DatabaseService.DeleteTemplate", Direct<kWrite, storage::DeleteTemplate>},
+
+      {.name = "PipelineService.Pipeline", .new_stream = StreamCall::New<PipelineCall>},
+  };
+  return kMethods;
+}
+
+}  // namespace inkwell::server

@@ -1,0 +1,214 @@
+#include "server/handlers/pipeline_call.h"
+
+#include <google/protobuf/unknown_field_set.h>
+
+#include "inkwell/v1/pipeline.pb.h"
+#include "proto/support/framing.h"
+
+namespace inkwell::server {
+namespace {
+
+// What one stream may have in the engine.
+constexpr size_t kMaxRunningItems = 4096;
+constexpr size_t kMaxRunningBytes = 16 * storage::kMiB;
+
+constexpr size_t kReplyMessageSize = 1 * storage::kMiB;
+
+// After this long, other calls on the loop get a turn.
+constexpr storage::Duration kTurn = std::chrono::milliseconds(1);
+constexpr int kCallsBetweenClockReads = 8;
+
+constexpr auto kQueueRetryInterval = std::chrono::milliseconds(2);
+
+// The id of a call that cannot be parsed as a whole.
+uint64_t SalvageId(std::string_view call) {
+  google::protobuf::UnknownFieldSet fields;
+  if (!fields.ParseFromString(call)) return 0;
+  for (int i = 0; i < fields.field_count(); ++i) {
+    const google::protobuf::UnknownField& field = fields.field(i);
+    if (field.number() == v1::Call::kIdFieldNumber && field.type() == field.TYPE_VARINT) {
+      return field.varint();
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+class PipelineCall::Item final : public Operation {
+ public:
+  explicit Item(PipelineCall& stream) : Operation(stream.loop()), stream_(stream) {}
+
+  v1::Reply& reply = *google::protobuf::Arena::Create<v1::Reply>(&arena());
+
+ private:
+  void OnFinished(const absl::Status& status) override {
+    stream_.OnItemFinished(std::unique_ptr<Item>(this), status);
+  }
+
+  PipelineCall& stream_;
+};
+
+PipelineCall::PipelineCall(const Endpoint& endpoint) : StreamCall(endpoint) {
+  const auto& requests = *v1::Call::descriptor()->FindOneofByName("request");
+  for (int i = 0; i < requests.field_count(); ++i) {
+    const auto* field = requests.field(i);
+    kinds_.resize(std::max<size_t>(kinds_.size(), field->number() + 1));
+    kinds_[field->number()] = {endpoint.services.FindUnary(field->message_type()), field,
+                               v1::Reply::descriptor()->FindFieldByName(field->name())};
+  }
+}
+
+PipelineCall::~PipelineCall() = default;
+
+void PipelineCall::OnMessage(ReceivedBytes message) {
+  message_ = std::move(message);
+  untaken_ = message_.view();
+  received_at_ = storage::Clock::now();
+  Advance();
+}
+
+void PipelineCall::OnWritten(size_t bytes) {
+  if (unsent_bytes_.fetch_sub(bytes) >= Operation::kUnsentBytesToPause) engine().ReconsiderReads();
+  Advance();
+}
+
+void PipelineCall::OnItemFinished(std::unique_ptr<Item> item, const absl::Status& status) {
+  --running_items_;
+  running_bytes_ -= item->bytes;
+  running_writes_ -= item->side() == storage::Engine::Side::kWrite ? 1 : 0;
+  AddReply(*item, status);
+  if (!std::exchange(advance_pending_, true)) {
+    Hold();
+    loop().AfterPosted([this] { AdvanceAfterOthers(); });
+  }
+  Release();
+}
+
+void PipelineCall::AdvanceAfterOthers() {
+  advance_pending_ = false;
+  Advance();
+  Release();
+}
+
+void PipelineCall::Advance() {
+  if (cancelled()) {
+    untaken_ = {};
+    waiting_.reset();
+  }
+  TakeCalls();
+  if (unsent_messages() == 0) Flush();
+  if (!untaken_.empty() || waiting_) return;
+  message_ = {};
+  if (!input_ended() && !loop().draining() && bad_message_.ok() && !cancelled()) {
+    if (HasRoom()) Read();
+  } else if (running_items_ == 0) {
+    Flush();
+    // Every call that was taken has its reply, so SHUTTING_DOWN says that no other has run.
+    Finish(loop().draining() ? storage::ShuttingDown() : bad_message_);
+  }
+}
+
+bool PipelineCall::HasRoom() const {
+  return running_items_ < kMaxRunningItems && running_bytes_ < kMaxRunningBytes &&
+         unsent_bytes_ < Operation::kUnsentBytesToPause;
+}
+
+void PipelineCall::TakeCalls() {
+  if (waiting_) QueueWaitingItem();
+  if (untaken_.empty() && new_writes_.empty()) return;
+  const storage::TimePoint end_of_turn = storage::Clock::now() + kTurn;
+  for (int taken = 1; !untaken_.empty() && !waiting_ && HasRoom(); ++taken) {
+    const std::optional<std::string_view> call = TakeElement(untaken_);
+    if (!call) {
+      bad_message_ = storage::kInvalidRequest("the message is not a well-formed PipelineRequest");
+      untaken_ = {};
+      break;
+    }
+    TakeCall(*call);
+    if (taken % kCallsBetweenClockReads == 0 && storage::Clock::now() > end_of_turn) {
+      if (!std::exchange(advance_pending_, true)) {
+        Hold();
+        loop().Post([this] { AdvanceAfterOthers(); });
+      }
+      break;
+    }
+  }
+  loop().reader().Release();
+  if (!new_writes_.empty()) engine().Write(new_writes_);
+  new_writes_.clear();
+}
+
+void PipelineCall::TakeCall(std::string_view bytes) {
+  auto item = std::make_unique<Item>(*this);
+  if (const std::optional<absl::Status> outcome = StartItem(*item, bytes)) {
+    return AddReply(*item, *outcome);
+  }
+  waiting_ = std::move(item);
+  QueueWaitingItem();
+}
+
+std::optional<absl::Status> PipelineCall::StartItem(Item& item, std::string_view bytes) {
+  const storage::Settings& settings = engine().settings();
+  auto& call = *google::protobuf::Arena::Create<v1::Call>(&item.arena());
+  if (absl::Status parsed = ParseRequest(bytes, settings, call); !parsed.ok()) {
+    item.reply.set_id(SalvageId(bytes));
+    return parsed;
+  }
+  item.reply.set_id(call.id());
+  const Kind& kind = kinds_[call.request_case()];
+  if (kind.request == nullptr) {
+    return storage::kInvalidRequest("the call has no request that this daemon knows");
+  }
+  if (kind.route == nullptr) return storage::kUnimplemented(kind.request->name());
+  item.deadline = {
+      received_at_ + (call.timeout_ms() == 0 ? settings.default_deadline
+                                             : std::chrono::milliseconds(call.timeout_ms())),
+      cancellation()};
+  item.handler_context().follows_pending_writes = running_writes_ > 0;
+  item.handler_context().unsent_bytes = &unsent_bytes_;
+  return item.Start(kind.route->method, v1::Call::GetReflection()->GetMessage(call, kind.request),
+                    *v1::Reply::GetReflection()->MutableMessage(&item.reply, kind.response),
+                    bytes.size());
+}
+
+void PipelineCall::QueueWaitingItem() {
+  const storage::Engine::Side side = waiting_->side();
+  if (!engine().CheckRoom(side, waiting_->bytes).ok()) {
+    if (auto late = waiting_->deadline.Check(storage::Clock::now()); !late.ok()) {
+      AddReply(*std::exchange(waiting_, nullptr), late);
+    } else if (!retry_.armed()) {
+      retry_alarm_.Set(loop().queue(), std::chrono::system_clock::now() + kQueueRetryInterval,
+                       retry_.Arm());
+    }
+    return;
+  }
+  Hold();
+  ++running_items_;
+  running_bytes_ += waiting_->bytes;
+  if (side == storage::Engine::Side::kRead) return engine().Submit(side, waiting_.release());
+  ++running_writes_;
+  new_writes_.push_back(waiting_.release());
+}
+
+void PipelineCall::AddReply(Item& item, const absl::Status& status) {
+  if (cancelled()) return;
+  if (!status.ok()) *item.reply.mutable_error() = ToError(status);
+  const size_t before = replies_.size();
+  AppendElement(item.reply, replies_);
+  unsent_bytes_.store(unsent_bytes_.load(std::memory_order_relaxed) + replies_.size() - before,
+                      std::memory_order_relaxed);
+  if (replies_.size() < kReplyMessageSize) return;
+  // A large reply travels alone, so that it fits a default client's limit.
+  std::string last = replies_.substr(before);
+  replies_.resize(before);
+  Flush();
+  replies_ = std::move(last);
+  if (replies_.size() >= kReplyMessageSize) Flush();
+}
+
+void PipelineCall::Flush() {
+  if (!replies_.empty()) Write(std::exchange(replies_, {}));
+}
+
+}  // namespace inkwell::server

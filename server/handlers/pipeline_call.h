@@ -1,0 +1,69 @@
+#pragma once
+
+#include <grpcpp/alarm.h>
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/rpc/operation.h"
+#include "server/rpc/stream_call.h"
+
+namespace inkwell::server {
+
+// PipelineService.Pipeline. It takes calls on while it has room for them, and sends whatever
+// replies are ready whenever the stream is free.
+class PipelineCall final : public StreamCall {
+ public:
+  explicit PipelineCall(const Endpoint& endpoint);
+  ~PipelineCall() override;
+
+ private:
+  class Item;
+
+  void OnMessage(ReceivedBytes message) override;
+  void OnEndOfInput() override { Advance(); }
+  void OnWritten(size_t bytes) override;
+  void OnShuttingDown() override { Advance(); }
+  void OnItemFinished(std::unique_ptr<Item> item, const absl::Status& status);
+
+  // Does all that can be done now.
+  void Advance();
+  void TakeCalls();
+  void TakeCall(std::string_view bytes);
+  std::optional<absl::Status> StartItem(Item& item, std::string_view bytes);
+  void QueueWaitingItem();
+  void AddReply(Item& item, const absl::Status& status);
+  bool HasRoom() const;
+  void Flush();
+  void AdvanceAfterOthers();
+
+  // For each field of v1::Call's `request`, by number.
+  struct Kind {
+    const Route* route = nullptr;
+    const google::protobuf::FieldDescriptor* request = nullptr;
+    const google::protobuf::FieldDescriptor* response = nullptr;
+  };
+  std::vector<Kind> kinds_;
+
+  ReceivedBytes message_;
+  std::string_view untaken_;  // The calls of message_ that are still to be taken.
+  storage::TimePoint received_at_;
+  absl::Status bad_message_;
+
+  std::unique_ptr<Item> waiting_;  // For room in the engine's queue.
+  std::vector<storage::Job*> new_writes_;
+  size_t running_items_ = 0;
+  size_t running_bytes_ = 0;
+  size_t running_writes_ = 0;
+
+  std::string replies_;
+  std::atomic<size_t> unsent_bytes_ = 0;
+
+  bool advance_pending_ = false;
+  grpc::Alarm retry_alarm_;
+  Tag retry_{*this, [this](bool) { Advance(); }};
+};
+
+}  // namespace inkwell::server

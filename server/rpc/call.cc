@@ -1,0 +1,72 @@
+#include "server/rpc/call.h"
+
+#include "server/rpc/unary_call.h"
+
+namespace inkwell::server {
+
+absl::Status ParseRequest(std::string_view bytes, const storage::Settings& settings,
+                          Message& request) {
+  if (bytes.size() > settings.max_request_size) {
+    return storage::PastLimit(kRequestTooLarge,
+                              absl::StrCat("the request has ", bytes.size(), " bytes"),
+                              "max-request-size", settings.max_request_size);
+  }
+  if (request.ParseFromString(bytes)) return absl::OkStatus();
+  return storage::kInvalidRequest("the message is not a well-formed ", request.GetTypeName(),
+                                  "; is every string in it valid UTF-8?");
+}
+
+void* Call::Tag::Arm() {
+  armed_ = true;
+  call_.Hold();
+  return static_cast<Event*>(this);
+}
+
+void Call::Tag::Handle(bool ok) {
+  armed_ = false;
+  handle_(ok);
+  call_.Release();
+}
+
+void Call::Await(const Endpoint& endpoint) {
+  const auto new_stream = endpoint.route.method.new_stream;
+  Call* call = new_stream != nullptr ? new_stream(endpoint) : new UnaryCall(endpoint);
+  // gRPC returns this tag only if a caller comes, so it is armed then.
+  call->context_.AsyncNotifyWhenDone(static_cast<Event*>(&call->done_));
+  call->AskForCaller(call->accepted_.Arm());
+}
+
+Call::Call(const Endpoint& endpoint) : endpoint_(endpoint) { loop().calls_.insert(this); }
+
+Call::~Call() {
+  loop().calls_.erase(this);
+  if (active_) --loop().active_calls_;
+}
+
+void Call::OnAccepted(bool ok) {
+  if (!ok) return;
+  active_ = true;
+  ++loop().active_calls_;
+  done_.Arm();
+  OnStart();
+  Await(endpoint_);
+}
+
+void Call::OnDone() {
+  if (!context_.IsCancelled()) return;
+  cancelled_ = true;
+  OnCancelled();
+}
+
+storage::Deadline Call::CallerDeadline() const {
+  storage::Deadline deadline{.cancelled = &cancelled_};
+  const auto given = context_.deadline();
+  if (given != std::chrono::system_clock::time_point::max()) {
+    const storage::Duration left = given - std::chrono::system_clock::now();
+    deadline.time =
+        storage::Clock::now() + std::min<storage::Duration>(left, std::chrono::years(1));
+  }
+  return deadline;
+}
+
+}  // namespace inkwell::server

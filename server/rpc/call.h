@@ -1,0 +1,82 @@
+#pragma once
+
+#include <grpcpp/server_context.h>
+
+#include <atomic>
+#include <functional>
+#include <string_view>
+
+#include "server/rpc/event_loop.h"
+#include "server/rpc/service.h"
+
+namespace inkwell::server {
+
+// Fails if `bytes` are more than the request limit, or not a `request`.
+absl::Status ParseRequest(std::string_view bytes, const storage::Settings& settings,
+                          Message& request);
+
+// One RPC, from the wait for its caller to its last event. It deletes itself when no tag is armed
+// and nothing else holds it. Everything here is for the loop's thread.
+class Call {
+ public:
+  // Makes a call that waits for the next caller at `endpoint`.
+  static void Await(const Endpoint& endpoint);
+
+  Call(const Call&) = delete;
+  virtual ~Call();
+
+  // The daemon is shutting down. This must not release the call.
+  virtual void OnDrain() {}
+
+ protected:
+  // One operation on the completion queue at a time. It holds the call while it is armed.
+  class Tag final : public Event {
+   public:
+    Tag(Call& call, std::function<void(bool ok)> handle)
+        : call_(call), handle_(std::move(handle)) {}
+    void* Arm();
+    bool armed() const { return armed_; }
+    void Handle(bool ok) override;
+
+   private:
+    Call& call_;
+    std::function<void(bool)> handle_;
+    bool armed_ = false;
+  };
+
+  explicit Call(const Endpoint& endpoint);
+
+  virtual void AskForCaller(void* tag) = 0;
+  virtual void OnStart() = 0;
+  // The caller has gone, or its deadline has passed.
+  virtual void OnCancelled() {}
+
+  void Hold() { ++holds_; }
+  void Release() {
+    if (--holds_ == 0) delete this;
+  }
+
+  // The caller's own deadline, if it gave one, and its cancellation.
+  storage::Deadline CallerDeadline() const;
+  bool cancelled() const { return cancelled_; }
+  const std::atomic<bool>* cancellation() const { return &cancelled_; }
+
+  const Endpoint& endpoint() const { return endpoint_; }
+  EventLoop& loop() const { return endpoint_.loop; }
+  storage::Engine& engine() const { return loop().engine(); }
+  grpc::ServerContext& context() { return context_; }
+
+ private:
+  void OnAccepted(bool ok);
+  void OnDone();
+
+  const Endpoint endpoint_;
+  grpc::ServerContext context_;
+  std::atomic<bool> cancelled_ = false;
+  int holds_ = 0;
+  bool active_ = false;
+  Tag accepted_{*this, [this](bool ok) { OnAccepted(ok); }};
+  Tag done_{*this, [this](bool) { OnDone(); }};
+};
+
+}  // namespace inkwell::server

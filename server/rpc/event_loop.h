@@ -1,0 +1,80 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/functional/any_invocable.h>
+#include <absl/synchronization/mutex.h>
+#include <grpcpp/completion_queue.h>
+
+#include <atomic>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "storage/engine/engine.h"
+
+namespace inkwell::server {
+
+class Call;
+
+// What a completion queue hands back.
+class Event {
+ public:
+  virtual void Handle(bool ok) = 0;
+
+ protected:
+  ~Event() = default;
+};
+
+// One thread that serves a completion queue. A call stays on the loop that accepted it, so its
+// state needs no lock. Only Post, Drain, Stop and `active_calls` are for other threads.
+class EventLoop final : private Event, private grpc::internal::CompletionQueueTag {
+ public:
+  using Task = absl::AnyInvocable<void()>;
+
+  EventLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, storage::Engine& engine,
+            std::unique_ptr<storage::QuickReader> reader);
+  ~EventLoop() override;
+
+  void Start();
+  // Tells the open streams to come to an end.
+  void Drain();
+  // Once the gRPC server has shut down: waits for the last call, and closes the quick reader.
+  void Stop();
+
+  // Runs `task` on the loop's thread. Tasks run in the order posted.
+  void Post(Task task);
+  // From a posted task: runs `task` after the others that were posted with it.
+  void AfterPosted(Task task) { after_posted_.push_back(std::move(task)); }
+
+  grpc::ServerCompletionQueue* queue() const { return queue_.get(); }
+  storage::Engine& engine() const { return engine_; }
+  storage::QuickReader& reader() const { return *reader_; }
+  bool draining() const { return draining_; }
+  size_t active_calls() const { return active_calls_; }
+
+ private:
+  friend class Call;
+
+  void Run();
+  void Handle(bool ok) override;
+  bool FinalizeResult(void** tag, bool* ok) override;
+
+  const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  storage::Engine& engine_;
+  std::unique_ptr<storage::QuickReader> reader_;
+  grpc_channel* doorbell_channel_;
+  grpc_call* doorbell_;
+
+  absl::Mutex mutex_;
+  std::vector<Task> posted_ ABSL_GUARDED_BY(mutex_);
+  std::vector<Task> running_;
+  std::vector<Task> after_posted_;
+
+  absl::flat_hash_set<Call*> calls_;  // With those that wait for a caller.
+  std::atomic<size_t> active_calls_ = 0;
+  bool draining_ = false;
+  bool stopping_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace inkwell::server

@@ -1,0 +1,77 @@
+// How a handler is declared.
+#pragma once
+
+#include <absl/functional/any_invocable.h>
+#include <absl/status/statusor.h>
+#include <google/protobuf/message.h>
+
+#include <atomic>
+#include <span>
+#include <string_view>
+
+#include "storage/engine/engine.h"
+
+namespace inkwell::server {
+
+using google::protobuf::Message;
+
+enum class Access { kRead, kWrite, kExclusiveWrite };
+
+// Where an operation runs, and its work there; see storage::Job::Run.
+struct Plan {
+  Access access;
+  absl::AnyInvocable<absl::Status(storage::Connection&)> run;
+};
+
+// What a handler may know of its call. It lasts as long as the request and the response.
+struct Context {
+  storage::Engine& engine;
+  storage::QuickReader& reader;  // For planning only.
+
+  // For a Pipeline call: whether writes sent before it are still to run, and the bytes of replies
+  // that its client has not taken yet.
+  bool follows_pending_writes = false;
+  const std::atomic<size_t>* unsent_bytes = nullptr;
+
+  // How large a response may be now.
+  size_t MaxResponseSize() const;
+};
+
+class Call;
+struct Endpoint;
+
+// One RPC: a planner for a unary one, which Pipeline shares, or else the maker of its calls.
+struct Method {
+  // Runs on an event loop, so it checks and prepares but never waits.
+  using Planner = absl::StatusOr<Plan> (*)(const Context&, const Message& request,
+                                           Message& response);
+
+  std::string_view name;  // "DatabaseService.Execute"
+  Planner plan = nullptr;
+  Call* (*new_stream)(const Endpoint&) = nullptr;
+  bool has_default_deadline = true;
+};
+
+// The planner for `absl::StatusOr<Plan> Handler(const Context&, const Request&, Response&)`.
+template <auto kHandler>
+absl::StatusOr<Plan> Planned(const Context& context, const Message& request, Message& response) {
+  return [&]<typename Request, typename Response>(
+             absl::StatusOr<Plan> (*handler)(const Context&, const Request&, Response&)) {
+    return handler(context, static_cast<const Request&>(request), static_cast<Response&>(response));
+  }(kHandler);
+}
+
+// The planner for `absl::Status Operation(Connection&, const Request&, Response&)`, which needs no
+// preparation.
+template <Access kAccess, auto kOperation>
+absl::StatusOr<Plan> Direct(const Context& /*context*/, const Message& request, Message& response) {
+  return [&]<typename Request, typename Response>(
+             absl::Status (*)(storage::Connection&, const Request&, Response&)) {
+    return Plan{kAccess, [&request, &response](storage::Connection& connection) {
+                  return kOperation(connection, static_cast<const Request&>(request),
+                                    static_cast<Response&>(response));
+                }};
+  }(kOperation);
+}
+
+}  // namespace inkwell::server

@@ -1,0 +1,46 @@
+#include "server/rpc/service.h"
+
+#include <absl/log/check.h>
+
+#include <map>
+
+#include "server/rpc/call.h"
+
+namespace inkwell::server {
+
+int RawService::Add(const google::protobuf::MethodDescriptor& method, bool unary) {
+  using grpc::internal::RpcMethod;
+  paths_.push_back(absl::StrCat("/", method.service()->full_name(), "/", method.name()));
+  // On the wire, every stream is a special case of a bidirectional one.
+  AddMethod(new grpc::internal::RpcServiceMethod(
+      paths_.back().c_str(), unary ? RpcMethod::NORMAL_RPC : RpcMethod::BIDI_STREAMING, nullptr));
+  return static_cast<int>(paths_.size() - 1);
+}
+
+Services::Services(std::span<const Method> methods) {
+  auto& factory = *google::protobuf::MessageFactory::generated_factory();
+  std::map<const google::protobuf::ServiceDescriptor*, RawService*> by_descriptor;
+  for (const Method& method : methods) {
+    const auto* descriptor = google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
+        absl::StrCat("inkwell.v1.", method.name));
+    CHECK(descriptor != nullptr) << method.name;
+    RawService*& service = by_descriptor[descriptor->service()];
+    if (service == nullptr) service = services_.emplace_back(std::make_unique<RawService>()).get();
+    routes_.push_back({method, descriptor, factory.GetPrototype(descriptor->input_type()),
+                       factory.GetPrototype(descriptor->output_type()), service,
+                       service->Add(*descriptor, method.plan != nullptr)});
+  }
+}
+
+const Route* Services::FindUnary(const google::protobuf::Descriptor* request) const {
+  const auto found = std::ranges::find_if(routes_, [&](const Route& route) {
+    return route.method.plan != nullptr && route.descriptor->input_type() == request;
+  });
+  return found == routes_.end() ? nullptr : &*found;
+}
+
+void Services::Accept(EventLoop& loop) const {
+  for (const Route& route : routes_) Call::Await({route, *this, loop});
+}
+
+}  // namespace inkwell::server

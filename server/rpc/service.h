@@ -1,0 +1,67 @@
+#pragma once
+
+#include <grpcpp/impl/service_type.h>
+
+#include <deque>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "server/rpc/event_loop.h"
+#include "server/rpc/method.h"
+
+namespace inkwell::server {
+
+class Services;
+
+// A gRPC service made from its descriptor, whose messages arrive as bytes: parsing them ourselves
+// gives arenas and clear errors.
+class RawService final : public grpc::Service {
+ public:
+  // The method's index.
+  int Add(const google::protobuf::MethodDescriptor& method, bool unary);
+
+  using Service::RequestAsyncBidiStreaming;
+  using Service::RequestAsyncUnary;
+
+ private:
+  std::deque<std::string> paths_;
+};
+
+// A method with its descriptor looked up.
+struct Route {
+  Method method;
+  const google::protobuf::MethodDescriptor* descriptor;
+  const Message* request_prototype;
+  const Message* response_prototype;
+  RawService* service;
+  int index;
+};
+
+// Where calls of one method arrive on one loop.
+struct Endpoint {
+  const Route& route;
+  const Services& services;
+  EventLoop& loop;
+};
+
+// The gRPC services for a table of methods. One that the table lacks answers UNIMPLEMENTED.
+class Services {
+ public:
+  explicit Services(std::span<const Method> methods);
+
+  const std::vector<std::unique_ptr<RawService>>& all() const { return services_; }
+
+  // The unary method that takes `request`. Null if there is none.
+  const Route* FindUnary(const google::protobuf::Descriptor* request) const;
+
+  // Begins to accept calls. Call it on the loop's thread, once the server has started.
+  void Accept(EventLoop& loop) const;
+
+ private:
+  std::vector<std::unique_ptr<RawService>> services_;
+  std::vector<Route> routes_;
+};
+
+}  // namespace inkwell::server

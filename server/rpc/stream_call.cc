@@ -1,0 +1,55 @@
+#include "server/rpc/stream_call.h"
+
+namespace inkwell::server {
+
+void StreamCall::AskForCaller(void* tag) {
+  const Route& route = endpoint().route;
+  route.service->RequestAsyncBidiStreaming(route.index, &context(), &stream_, loop().queue(),
+                                           loop().queue(), tag);
+}
+
+void StreamCall::OnStart() {
+  started_ = true;
+  loop().draining() ? Finish(storage::ShuttingDown()) : Read();
+}
+
+void StreamCall::OnDrain() {
+  if (started_) OnShuttingDown();
+}
+
+void StreamCall::Read() {
+  if (!read_.armed() && !input_ended_ && !finishing()) stream_.Read(&received_, read_.Arm());
+}
+
+void StreamCall::OnRead(bool ok) {
+  input_ended_ = !ok;
+  if (finishing()) return;
+  ok ? OnMessage(ReceivedBytes(received_)) : OnEndOfInput();
+}
+
+void StreamCall::Write(std::string message) {
+  if (finishing()) return;
+  outbox_.push_back(std::move(message));
+  SendNext();
+}
+
+void StreamCall::Finish(absl::Status status) {
+  if (finishing()) return;
+  status_ = std::move(status);
+  SendNext();
+}
+
+void StreamCall::SendNext() {
+  if (written_.armed() || status_sent_) return;
+  if (!outbox_.empty()) {
+    bytes_in_flight_ = outbox_.front().size();
+    const grpc::ByteBuffer message = ToByteBuffer(std::move(outbox_.front()));
+    outbox_.pop_front();
+    stream_.Write(message, written_.Arm());
+  } else if (finishing()) {
+    status_sent_ = true;
+    stream_.Finish(ToGrpcStatus(*status_), finished_.Arm());
+  }
+}
+
+}  // namespace inkwell::server

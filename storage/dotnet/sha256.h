@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace inkwell::storage {
+
+// 64 lower-case hex digits.
+std::string Sha256Hex(std::string_view bytes);
+
+}  // namespace inkwell::storage

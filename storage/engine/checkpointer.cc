@@ -1,0 +1,140 @@
+#include "storage/engine/checkpointer.h"
+
+#include <spdlog/spdlog.h>
+#include <sqlite3.h>
+
+namespace inkwell::storage {
+namespace {
+
+constexpr size_t kFrameHeaderSize = 24;
+constexpr size_t kUsualWalSize = 32 * kMiB;
+constexpr int kFramesForWriterToCopy = 256;
+constexpr int kMaxBackgroundPasses = 4;
+
+constexpr Duration kReaderPatience = std::chrono::milliseconds(3);
+constexpr Duration kUrgentReaderPatience = std::chrono::milliseconds(250);
+constexpr Duration kEvictionPatience = std::chrono::seconds(2);
+
+// The last part of the limit is left for the group that crosses the line.
+size_t Headroom(const Settings& settings) {
+  return std::min(kUsualWalSize, settings.max_wal_size / 4);
+}
+
+int FramesIn(size_t bytes, size_t page_size) {
+  return static_cast<int>(std::max<size_t>(4, bytes / (page_size + kFrameHeaderSize)));
+}
+
+// A checkpoint syncs the database only if it reached the end of the WAL, which would leave all of
+// that wait to the writer.
+int SyncDatabase(Connection& connection) {
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(connection.handle(), "main", SQLITE_FCNTL_FILE_POINTER,
+                       static_cast<void*>(&file));
+  return file->pMethods->xSync(file, SQLITE_SYNC_NORMAL);
+}
+
+}  // namespace
+
+Checkpointer::Checkpointer(std::unique_ptr<Connection> connection, size_t page_size,
+                           Snapshots& snapshots)
+    : snapshots_(snapshots),
+      frames_to_start_(FramesIn(Headroom(connection->settings()), page_size)),
+      frames_to_insist_(FramesIn(connection->settings().max_wal_size, page_size) -
+                        frames_to_start_),
+      connection_(std::move(connection)),
+      thread_([this] { CopyInBackground(); }) {
+  // The writer's connection decides about the last checkpoint.
+  sqlite3_db_config(connection_->handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+}
+
+Checkpointer::~Checkpointer() {
+  absl::MutexLock lock(mutex_);
+  background_ = Background::kStopping;
+}
+
+void Checkpointer::Watch(Connection& writer) {
+  sqlite3_wal_hook(
+      writer.handle(),
+      [](void* context, sqlite3*, const char*, int frames) {
+        auto& self = *static_cast<Checkpointer*>(context);
+        if (frames <= self.frames_.exchange(frames)) {
+          self.next_attempt_ = self.frames_to_start_;
+          self.next_urgent_attempt_ = self.frames_to_insist_;
+        }
+        return SQLITE_OK;
+      },
+      this);
+}
+
+absl::Status Checkpointer::AfterCommit() {
+  const int frames = frames_;
+  const bool urgent = frames >= next_urgent_attempt_;
+  {
+    absl::MutexLock lock(mutex_);
+    if (!failed_sync_.ok() || (frames < next_attempt_ && !urgent)) return failed_sync_;
+    if (background_ == Background::kCaughtUp) {
+      background_ = Background::kIdle;
+    } else if (!urgent) {
+      background_ = Background::kCopying;
+      return absl::OkStatus();
+    }
+  }
+  MakeReadyForReset(urgent);
+  next_attempt_ = frames + frames_to_start_ / 4;
+  if (urgent) next_urgent_attempt_ = frames + frames_to_insist_ / 2;
+  absl::MutexLock lock(mutex_);
+  return failed_sync_;
+}
+
+void Checkpointer::MakeReadyForReset(bool urgent) {
+  // Readers of an older commit keep its successors from being copied.
+  if (!AwaitReaders(urgent)) return;
+  const Progress progress = Copy();
+  if (progress.copied < progress.frames) {
+    if (urgent) spdlog::warn("the WAL is at its limit, and another process keeps it from a reset");
+    return;
+  }
+  // Readers that begin from here on use the database alone.
+  AwaitReaders(urgent);
+}
+
+bool Checkpointer::AwaitReaders(bool urgent) {
+  if (!urgent) return snapshots_.AwaitCurrent(kReaderPatience, /*evict=*/false);
+  if (snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false)) return true;
+  spdlog::warn("the WAL is at its limit: ending the reads that hold it");
+  return snapshots_.AwaitCurrent(kEvictionPatience, /*evict=*/true);
+}
+
+Checkpointer::Progress Checkpointer::Copy() {
+  absl::MutexLock copying(copy_mutex_);
+  Progress progress;
+  int code = sqlite3_wal_checkpoint_v2(connection_->handle(), "main", SQLITE_CHECKPOINT_PASSIVE,
+                                       &progress.frames, &progress.copied);
+  if (code == SQLITE_OK && progress.copied > 0) code = SyncDatabase(*connection_);
+  if (code == SQLITE_OK) return progress;
+  if (code != SQLITE_BUSY) spdlog::error("a checkpoint failed: {}", sqlite3_errstr(code));
+  if (code == SQLITE_IOERR_FSYNC) {
+    absl::MutexLock lock(mutex_);
+    failed_sync_ = kIoError.With("the database file could not be synced", code);
+  }
+  return {.frames = frames_, .copied = 0};
+}
+
+void Checkpointer::CopyInBackground() {
+  const auto wanted = [this] {
+    return background_ == Background::kCopying || background_ == Background::kStopping;
+  };
+  while (true) {
+    {
+      absl::MutexLock lock(mutex_, absl::Condition(&wanted));
+      if (background_ == Background::kStopping) return;
+    }
+    for (int pass = 0; pass < kMaxBackgroundPasses; ++pass) {
+      if (frames_ - Copy().copied <= kFramesForWriterToCopy) break;
+    }
+    absl::MutexLock lock(mutex_);
+    if (background_ == Background::kCopying) background_ = Background::kCaughtUp;
+  }
+}
+
+}  // namespace inkwell::storage

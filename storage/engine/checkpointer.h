@@ -1,0 +1,61 @@
+#pragma once
+
+#include <absl/synchronization/mutex.h>
+
+#include <atomic>
+#include <memory>
+#include <thread>
+
+#include "storage/engine/snapshots.h"
+#include "storage/sqlite/connection.h"
+
+namespace inkwell::storage {
+
+// Keeps the WAL within its limit.
+//
+// SQLite starts the WAL over only if a write finds all of it copied to the database and no reader
+// using it. A thread of its own copies the bulk while writes go on. The writer then pauses to copy
+// the rest and to let the daemon's readers move on. No step waits for another process.
+class Checkpointer {
+ public:
+  Checkpointer(std::unique_ptr<Connection> connection, size_t page_size, Snapshots& snapshots);
+  ~Checkpointer();
+
+  // Takes over from the automatic checkpoints of `writer`.
+  void Watch(Connection& writer);
+
+  // Call on the writer's thread, outside a transaction. Fails if the database could not be
+  // synced: the WAL then holds the only safe copy, and must not be written again.
+  absl::Status AfterCommit();
+
+ private:
+  struct Progress {
+    int frames = 0;
+    int copied = 0;
+  };
+  enum class Background { kIdle, kCopying, kCaughtUp, kStopping };
+
+  void CopyInBackground();
+  Progress Copy();
+  void MakeReadyForReset(bool urgent);
+  bool AwaitReaders(bool urgent);
+
+  Snapshots& snapshots_;
+  const int frames_to_start_;
+  const int frames_to_insist_;
+  std::atomic<int> frames_ = 0;
+
+  // The writer's own. They move on after each attempt that does not lead to a reset.
+  int next_attempt_ = frames_to_start_;
+  int next_urgent_attempt_ = frames_to_insist_;
+
+  absl::Mutex copy_mutex_;
+  const std::unique_ptr<Connection> connection_ ABSL_PT_GUARDED_BY(copy_mutex_);
+
+  absl::Mutex mutex_;
+  Background background_ ABSL_GUARDED_BY(mutex_) = Background::kIdle;
+  absl::Status failed_sync_ ABSL_GUARDED_BY(mutex_);
+  std::jthread thread_;
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <memory>
+#include <string>
+
+namespace inkwell::storage {
+
+// One process's claim to serve a database file, under any of the file's names.
+//
+// The claim is a flock(), which SQLite's own fcntl() locks ignore. Closing any descriptor of a file
+// drops those, so this must outlive every connection to it.
+class DatabaseFile {
+ public:
+  // Creates the file, private to its owner, if it is absent. A refusal changes nothing.
+  static absl::StatusOr<std::unique_ptr<DatabaseFile>> Claim(const std::string& path);
+
+  DatabaseFile(const DatabaseFile&) = delete;
+  ~DatabaseFile();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  DatabaseFile(std::string path, int descriptor)
+      : path_(std::move(path)), descriptor_(descriptor) {}
+
+  const std::string path_;
+  const int descriptor_;
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,140 @@
+#include "storage/engine/engine.h"
+
+#include <condition_variable>
+#include <mutex>
+
+#include "storage/engine/checkpointer.h"
+#include "storage/engine/database_file.h"
+#include "storage/engine/read_pool.h"
+#include "storage/engine/writer.h"
+
+namespace inkwell::storage {
+namespace {
+
+constexpr size_t kWriterCacheSize = 48 * kMiB;
+
+absl::Status TimedOutTransaction(std::string_view what, std::string_view flag, Duration limit) {
+  return WithMetadata(
+      kTransactionTimedOut("rolled back: ", what, " ",
+                           absl::FormatDuration(absl::FromChrono(limit)), " (--", flag, ")"),
+      "limit", flag);
+}
+
+}  // namespace
+
+Engine::Engine(const Settings& settings) : settings_(settings) {}
+
+absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const std::string& path,
+                                                     const Settings& settings,
+                                                     absl::AnyInvocable<void()> on_halt) {
+  std::unique_ptr<Engine> engine(new Engine(settings));
+  ABSL_ASSIGN_OR_RETURN(engine->file_, DatabaseFile::Claim(path));
+  ABSL_RETURN_IF_ERROR(WithContext(engine->Start(engine->path(), std::move(on_halt)), path));
+  return engine;
+}
+
+absl::Status Engine::Start(const std::string& path, absl::AnyInvocable<void()> on_halt) {
+  constexpr auto kReadWrite = Connection::Mode::kReadWrite;
+  ABSL_ASSIGN_OR_RETURN(write_connection_,
+                        Connection::Open(path, settings_, {kReadWrite, kWriterCacheSize}));
+  ABSL_ASSIGN_OR_RETURN(const std::string page_size,
+                        write_connection_->QueryText("PRAGMA page_size"));
+  ABSL_ASSIGN_OR_RETURN(auto connection, Connection::Open(path, settings_, {kReadWrite}));
+  checkpointer_ =
+      std::make_unique<Checkpointer>(std::move(connection), std::stoul(page_size), snapshots_);
+  checkpointer_->Watch(*write_connection_);
+  writer_ = std::make_unique<Writer>(*write_connection_, *checkpointer_, std::move(on_halt));
+  read_pool_ = std::make_unique<ReadPool>(path, settings_, snapshots_);
+  ticker_ = std::jthread([this](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any timer;
+    while (!timer.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
+      writer_->DropExpired();
+      read_pool_->Tick();
+    }
+  });
+  return absl::OkStatus();
+}
+
+Engine::~Engine() {
+  if (!read_pool_) return;
+  Drain({});
+  ticker_ = {};
+  read_pool_->Stop();
+  writer_->Stop();
+}
+
+const std::string& Engine::path() const { return file_->path(); }
+
+absl::Status Engine::CheckRoom(Side side, size_t bytes) const {
+  const bool write = side == Side::kWrite;
+  const size_t queued = write ? writer_->queued_bytes() : read_pool_->queued_bytes();
+  if (queued == 0 || queued + bytes <= settings_.max_queue_size) return absl::OkStatus();
+  return PastLimit(kQueueFull, write ? "too many writes are waiting" : "too many reads are waiting",
+                   "max-queue-size", settings_.max_queue_size);
+}
+
+void Engine::Write(std::span<Job* const> jobs) { writer_->Submit(jobs); }
+void Engine::Submit(Side side, Job* job) {
+  side == Side::kWrite ? Write({&job, 1}) : read_pool_->Submit(job);
+}
+void Engine::ReconsiderReads() { read_pool_->Reconsider(); }
+
+std::unique_ptr<Session> Engine::Begin(Side side, Session::Owner& owner, Deadline deadline,
+                                       size_t bytes, Duration idle_timeout) {
+  const bool write = side == Side::kWrite;
+  auto session =
+      std::make_unique<Session>(owner, write ? WriteRules(idle_timeout) : ReadRules(idle_timeout));
+  session->deadline = deadline;
+  session->bytes = bytes;
+  session->exclusive = true;
+  Submit(side, session.get());
+  return session;
+}
+
+Session::Rules Engine::WriteRules(Duration idle_timeout) {
+  const auto check_time = [this, idle_timeout](Duration age, Duration idle) {
+    if (draining_ && idle > Duration::zero()) return ShuttingDown();
+    if (age > settings_.write_total_timeout) {
+      return TimedOutTransaction("the transaction was open for more than", "write-total-timeout",
+                                 settings_.write_total_timeout);
+    }
+    if (idle > settings_.write_idle_timeout &&
+        (idle > idle_timeout || writer_->has_queued_jobs())) {
+      return TimedOutTransaction("the transaction was idle for more than", "write-idle-timeout",
+                                 settings_.write_idle_timeout);
+    }
+    if (age > settings_.write_contended_timeout && writer_->has_queued_jobs()) {
+      return TimedOutTransaction("others wait to write, and the transaction was open for more than",
+                                 "write-contended-timeout", settings_.write_contended_timeout);
+    }
+    return absl::OkStatus();
+  };
+  return {[](const Session&) { return absl::OkStatus(); }, check_time};
+}
+
+Session::Rules Engine::ReadRules(Duration idle_timeout) {
+  const Duration limit = std::max(idle_timeout, settings_.read_idle_timeout);
+  const auto check_time = [this, limit](Duration, Duration idle) {
+    if (draining_ && idle >= kTick) return ShuttingDown();
+    if (idle <= limit) return absl::OkStatus();
+    return TimedOutTransaction("the read was idle for more than", "read-idle-timeout", limit);
+  };
+  return {[this](const Session& session) { return read_pool_->MarkLong(&session); }, check_time};
+}
+
+absl::StatusOr<std::unique_ptr<QuickReader>> Engine::NewQuickReader(size_t cache_size) {
+  ABSL_ASSIGN_OR_RETURN(auto connection,
+                        Connection::Open(path(), settings_, {.cache_size = cache_size}));
+  return std::make_unique<QuickReader>(std::move(connection), snapshots_);
+}
+
+void Engine::Drain(Duration grace) {
+  if (draining_.exchange(true)) return;
+  const TimePoint deadline = Clock::now() + grace;
+  writer_->Drain(deadline);
+  read_pool_->Drain(deadline);
+}
+
+}  // namespace inkwell::storage

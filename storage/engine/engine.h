@@ -1,0 +1,79 @@
+#pragma once
+
+#include <absl/functional/any_invocable.h>
+#include <absl/status/statusor.h>
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string>
+#include <thread>
+
+#include "storage/engine/job.h"
+#include "storage/engine/quick_reader.h"
+#include "storage/engine/session.h"
+#include "storage/engine/snapshots.h"
+
+namespace inkwell::storage {
+
+class Checkpointer;
+class DatabaseFile;
+class ReadPool;
+class Writer;
+
+// One open database: its writer, its readers and its checkpoints. Thread-safe.
+class Engine {
+ public:
+  enum class Side { kRead, kWrite };
+
+  // Opens or creates the file, and applies no migration. `on_halt` is called if a failed sync puts
+  // an end to writing.
+  static absl::StatusOr<std::unique_ptr<Engine>> Open(
+      const std::string& path, const Settings& settings,
+      absl::AnyInvocable<void()> on_halt = [] {});
+
+  // Drains at once, unless Drain gave more time. Quick readers must be gone.
+  ~Engine();
+
+  // Fails if a job of this size would take its queue past the limit. Ask before queueing: a unary
+  // call is then refused, and a stream waits.
+  absl::Status CheckRoom(Side side, size_t bytes) const;
+
+  // Writes run in the order of these calls.
+  void Submit(Side side, Job* job);
+  void Write(std::span<Job* const> jobs);
+  // Call when a queued read's MayStart may have become true.
+  void ReconsiderReads();
+
+  // Queues a session. Keep it until the owner hears that it has ended. `idle_timeout` may lengthen
+  // the usual limit; for the writer, it holds only while nobody waits.
+  std::unique_ptr<Session> Begin(Side side, Session::Owner& owner, Deadline deadline, size_t bytes,
+                                 Duration idle_timeout = {});
+
+  absl::StatusOr<std::unique_ptr<QuickReader>> NewQuickReader(size_t cache_size);
+
+  // Refuses new work, ends idle sessions, and fails what is not done within `grace`.
+  void Drain(Duration grace);
+
+  const Settings& settings() const { return settings_; }
+  const std::string& path() const;
+
+ private:
+  explicit Engine(const Settings& settings);
+  absl::Status Start(const std::string& path, absl::AnyInvocable<void()> on_halt);
+  Session::Rules WriteRules(Duration idle_timeout);
+  Session::Rules ReadRules(Duration idle_timeout);
+
+  // In the order of their dependence.
+  const Settings settings_;
+  std::atomic<bool> draining_ = false;
+  Snapshots snapshots_;
+  std::unique_ptr<DatabaseFile> file_;
+  std::unique_ptr<Connection> write_connection_;
+  std::unique_ptr<Checkpointer> checkpointer_;
+  std::unique_ptr<Writer> writer_;
+  std::unique_ptr<ReadPool> read_pool_;
+  std::jthread ticker_;
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <atomic>
+
+#include "storage/settings.h"
+#include "storage/sqlite/connection.h"
+
+namespace inkwell::storage {
+
+// How often the engine looks for expired work and idle transactions.
+inline constexpr Duration kTick = std::chrono::milliseconds(20);
+
+inline absl::Status ShuttingDown() {
+  return kShuttingDown("the daemon is shutting down; nothing was changed");
+}
+
+// When a caller stops wanting its answer.
+struct Deadline {
+  TimePoint time = TimePoint::max();
+  const std::atomic<bool>* cancelled = nullptr;
+
+  absl::Status Check(TimePoint now, TimePoint drain_deadline = TimePoint::max()) const {
+    if (now >= drain_deadline) return ShuttingDown();
+    if (now >= time) return kTimedOut("the deadline passed; nothing was changed");
+    if (cancelled != nullptr && *cancelled) return kCancelled("the caller has gone");
+    return absl::OkStatus();
+  }
+};
+
+// Work for the writer or a reader. It must live until Finish.
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  // Works in a transaction that the engine owns; a failure undoes all that it did. It may be
+  // rolled back and called again, so it must start its result afresh and show it to nobody.
+  virtual absl::Status Run(Connection& connection) = 0;
+
+  // Called once, on any thread, and for a write only once its outcome is durable. Must not block.
+  virtual void Finish(absl::Status status) = 0;
+
+  // A read waits in its queue while this is false.
+  virtual bool MayStart() const { return true; }
+
+  Deadline deadline;
+  size_t bytes = 0;        // The memory that it holds while it waits.
+  bool exclusive = false;  // It has the writer to itself, and runs at most once.
+  TimePoint queued_at;     // Set by the engine.
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,36 @@
+#include "storage/engine/quick_reader.h"
+
+namespace inkwell::storage {
+namespace {
+
+constexpr Duration kReadBudget = std::chrono::microseconds(300);
+constexpr Duration kCompileBudget = std::chrono::milliseconds(100);
+
+}  // namespace
+
+std::optional<absl::Status> QuickReader::TryRead(Work work) {
+  connection_->BeginRequest();
+  connection_->set_brief(true);
+  std::optional<absl::Status> outcome = Try(work, kReadBudget);
+  connection_->set_brief(false);
+  return outcome;
+}
+
+std::optional<absl::Status> QuickReader::TryCompile(Work work) { return Try(work, kCompileBudget); }
+
+std::optional<absl::Status> QuickReader::Try(Work work, Duration budget) {
+  if (!connection_->in_transaction()) snapshot_.emplace(snapshots_, *connection_);
+  // Most reads end before the first check, and so never look at the clock.
+  std::optional<TimePoint> first_check;
+  const auto check = [&] {
+    const TimePoint now = Clock::now();
+    if (!first_check) first_check = now;
+    return now - *first_check > budget ? kNotBrief() : absl::OkStatus();
+  };
+  const Supervision supervision(*connection_, check);
+  absl::Status status = work(*connection_);
+  if (kNotBrief.Is(status)) return std::nullopt;
+  return status;
+}
+
+}  // namespace inkwell::storage

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <memory>
+#include <optional>
+
+#include "storage/engine/snapshots.h"
+#include "storage/sqlite/connection.h"
+
+namespace inkwell::storage {
+
+// A read-only connection for a thread that must not be held up, such as one that serves sockets.
+// A hand-off to the pool costs far more than a point read, so reads are tried here first.
+//
+// All work up to Release shares one snapshot, which is right only for requests that had arrived
+// before the first of them began. One thread at a time.
+class QuickReader {
+ public:
+  using Work = absl::FunctionRef<absl::Status(Connection&)>;
+
+  QuickReader(std::unique_ptr<Connection> connection, Snapshots& snapshots)
+      : connection_(std::move(connection)), snapshots_(snapshots) {}
+
+  // Runs a read if it is brief. Nothing if it was given up, and belongs in the pool.
+  std::optional<absl::Status> TryRead(Work work);
+
+  // The same for work that only compiles statements, which is given more time.
+  std::optional<absl::Status> TryCompile(Work work);
+
+  void Release() { snapshot_.reset(); }
+
+ private:
+  std::optional<absl::Status> Try(Work work, Duration budget);
+
+  const std::unique_ptr<Connection> connection_;
+  Snapshots& snapshots_;
+  std::optional<Snapshot> snapshot_;
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,122 @@
+#include "storage/engine/read_pool.h"
+
+namespace inkwell::storage {
+
+void ReadPool::Stop() {
+  absl::ReleasableMutexLock lock(mutex_);
+  stopping_ = true;
+  std::vector<Answer> refused = queue_.TakeFailing([](const Job&) { return ShuttingDown(); });
+  for (Reader& reader : readers_) reader.wake.Signal();
+  lock.Release();
+  Deliver(std::move(refused));
+  for (Reader& reader : readers_) reader.thread.join();
+}
+
+void ReadPool::Submit(Job* job) {
+  if (drain_deadline_.load() != TimePoint::max()) return job->Finish(ShuttingDown());
+  absl::MutexLock lock(mutex_);
+  queue_.PushBack(job);
+  Dispatch();
+}
+
+void ReadPool::Reconsider() {
+  absl::MutexLock lock(mutex_);
+  Dispatch();
+}
+
+void ReadPool::Dispatch() {
+  while (short_jobs_ < settings_.readers) {
+    Job* job = queue_.Take([](const Job* queued) { return queued->MayStart(); });
+    if (job == nullptr) return;
+    if (idle_.empty()) {
+      Reader& added = readers_.emplace_back();
+      added.thread = std::jthread([this, &added] { Serve(added); });
+      idle_.push_back(&added);
+    }
+    Reader& reader = *idle_.back();
+    idle_.pop_back();
+    ++short_jobs_;
+    reader.job = job;
+    reader.started = Clock::now();
+    reader.wake.Signal();
+  }
+}
+
+bool ReadPool::TryMarkLong(Reader& reader) {
+  if (reader.is_long) return true;
+  if (long_jobs_ >= settings_.max_snapshots) return false;
+  reader.is_long = true;
+  ++long_jobs_;
+  --short_jobs_;
+  return true;
+}
+
+absl::Status ReadPool::MarkLong(const Job* job) {
+  absl::MutexLock lock(mutex_);
+  if (!TryMarkLong(*std::ranges::find(readers_, job, &Reader::job))) {
+    return PastLimit(kTooManySnapshots,
+                     "too many read transactions, streams and slow reads are open", "max-snapshots",
+                     settings_.max_snapshots);
+  }
+  Dispatch();
+  return absl::OkStatus();
+}
+
+void ReadPool::Tick() {
+  const TimePoint now = Clock::now();
+  absl::ReleasableMutexLock lock(mutex_);
+  std::vector<Answer> expired =
+      queue_.TakeFailing([&](const Job& job) { return job.deadline.Check(now, drain_deadline_); });
+  // Only to make room, since the places for long jobs are few.
+  for (Reader& reader : readers_) {
+    if (!queue_.empty() && reader.job != nullptr && now - reader.started >= kTick) {
+      TryMarkLong(reader);
+    }
+  }
+  Dispatch();
+  lock.Release();
+  Deliver(std::move(expired));
+}
+
+void ReadPool::Serve(Reader& reader) {
+  while (true) {
+    Job* job = nullptr;
+    {
+      absl::MutexLock lock(mutex_);
+      while (reader.job == nullptr && !stopping_) reader.wake.Wait(&mutex_);
+      job = reader.job;
+    }
+    if (job == nullptr) return;
+    absl::Status status = Run(reader, *job);
+    bool surplus = false;
+    {
+      absl::MutexLock lock(mutex_);
+      --(reader.is_long ? long_jobs_ : short_jobs_);
+      reader.is_long = false;
+      reader.job = nullptr;
+      surplus = idle_.size() >= settings_.readers;
+      idle_.insert(surplus ? idle_.begin() : idle_.end(), &reader);
+      Dispatch();
+    }
+    job->Finish(std::move(status));
+    if (surplus) reader.connection.reset();
+  }
+}
+
+absl::Status ReadPool::Run(Reader& reader, Job& job) {
+  if (!reader.connection) {
+    ABSL_ASSIGN_OR_RETURN(reader.connection, Connection::Open(path_, settings_, {}));
+  }
+  Connection& connection = *reader.connection;
+  const Snapshot snapshot(snapshots_, connection);
+  const auto check = [&]() -> absl::Status {
+    ABSL_RETURN_IF_ERROR(snapshot.Check());
+    return job.deadline.Check(Clock::now(), drain_deadline_);
+  };
+  ABSL_RETURN_IF_ERROR(check());
+  const Supervision supervision(connection, check);
+  connection.BeginRequest();
+  return job.Run(connection);
+}
+
+}  // namespace inkwell::storage

@@ -1,0 +1,59 @@
+#include "storage/engine/session.h"
+
+#include <utility>
+
+namespace inkwell::storage {
+
+void Session::Step() {
+  {
+    absl::MutexLock lock(mutex_);
+    step_wanted_ = true;
+  }
+  wake_.Signal();
+}
+
+absl::Status Session::Run(Connection& connection) {
+  const auto check = [this, began = Clock::now()] {
+    const TimePoint now = Clock::now();
+    return rules_.check_time(now - began, now - idle_since_.value_or(now));
+  };
+  const Supervision supervision(connection, check);
+  absl::Status status = RunSteps(connection);
+  owner_.LeaveConnection();
+  return status;
+}
+
+absl::Status Session::RunSteps(Connection& connection) {
+  for (bool first = true;; first = false) {
+    ABSL_ASSIGN_OR_RETURN(const Then then, owner_.RunStep(connection));
+    if (then == Then::kCommit) return absl::OkStatus();
+    if (then == Then::kRollback) {
+      rolled_back_on_request_ = true;
+      return absl::CancelledError();
+    }
+    if (first) {
+      ABSL_RETURN_IF_ERROR(rules_.may_stay_open(*this));
+    }
+    owner_.StepDone();
+    ABSL_RETURN_IF_ERROR(AwaitStep(connection));
+  }
+}
+
+absl::Status Session::AwaitStep(Connection& connection) {
+  idle_since_ = Clock::now();
+  while (idle_since_) {
+    {
+      absl::MutexLock lock(mutex_);
+      if (!step_wanted_) wake_.WaitWithTimeout(&mutex_, absl::FromChrono(kTick));
+      if (std::exchange(step_wanted_, false)) idle_since_.reset();
+    }
+    ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
+  }
+  return absl::OkStatus();
+}
+
+void Session::Finish(absl::Status status) {
+  owner_.SessionEnded(rolled_back_on_request_ ? absl::OkStatus() : std::move(status));
+}
+
+}  // namespace inkwell::storage

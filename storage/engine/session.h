@@ -1,0 +1,61 @@
+#pragma once
+
+#include <absl/functional/any_invocable.h>
+#include <absl/status/statusor.h>
+#include <absl/synchronization/mutex.h>
+
+#include "storage/engine/job.h"
+
+namespace inkwell::storage {
+
+// A transaction that stays open between steps: an interactive one, or a result stream. It is one
+// job, which keeps its thread and connection until it ends.
+class Session final : public Job {
+ public:
+  enum class Then { kContinue, kCommit, kRollback };
+
+  // Called on the session's thread; none may block.
+  class Owner {
+   public:
+    virtual ~Owner() = default;
+    // Runs the first step, and one more for each Session::Step. A failure rolls back.
+    virtual absl::StatusOr<Then> RunStep(Connection& connection) = 0;
+    // After a step that continues.
+    virtual void StepDone() = 0;
+    // After the last step, if any ran: let go of the connection's statements.
+    virtual void LeaveConnection() {}
+    // Once and last, on any thread. OK after a commit or rollback that a step asked for.
+    virtual void SessionEnded(absl::Status status) = 0;
+  };
+
+  // What differs between the writer and the pool.
+  struct Rules {
+    // Asked before the first wait for a step.
+    absl::AnyInvocable<absl::Status(const Session&)> may_stay_open;
+    absl::AnyInvocable<absl::Status(Duration age, Duration idle)> check_time;
+  };
+
+  Session(Owner& owner, Rules rules) : owner_(owner), rules_(std::move(rules)) {}
+
+  // Asks for the next step, or makes the session notice that its caller has gone. Thread-safe,
+  // and harmless after the end.
+  void Step();
+
+  absl::Status Run(Connection& connection) override;
+  void Finish(absl::Status status) override;
+
+ private:
+  absl::Status RunSteps(Connection& connection);
+  absl::Status AwaitStep(Connection& connection);
+
+  Owner& owner_;
+  Rules rules_;
+  std::optional<TimePoint> idle_since_;
+  bool rolled_back_on_request_ = false;
+
+  absl::Mutex mutex_;
+  absl::CondVar wake_;
+  bool step_wanted_ ABSL_GUARDED_BY(mutex_) = false;
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,217 @@
+#include "storage/engine/writer.h"
+
+#include <spdlog/spdlog.h>
+#include <sqlite3.h>
+
+#include <limits>
+#include <ranges>
+
+namespace inkwell::storage {
+namespace {
+
+// A group takes no more jobs after this long, or this many bytes of requests.
+constexpr Duration kMaxGroupTime = std::chrono::milliseconds(5);
+constexpr size_t kMaxGroupBytes = 8 * kMiB;
+
+// A job that keeps finished neighbours waiting for this long is run again after their commit.
+constexpr Duration kMaxNeighbourDelay = std::chrono::milliseconds(50);
+constexpr ErrorKind kDelaysNeighbours{Code::kInternal, "DELAYS_NEIGHBOURS"};
+
+// A savepoint copies each page that its job changes, so groups go without until a job fails after
+// it wrote. That group is run again with savepoints, and so are the next ones for this long.
+constexpr Duration kSavepointPeriod = std::chrono::seconds(1);
+
+// Whether a commit that failed so may still turn out to be in the WAL.
+bool LeavesOutcomeUnknown(const absl::Status& failure) {
+  return kIoError.Is(failure) || kOutOfMemory.Is(failure) ||
+         ToError(failure).sqlite_code() == SQLITE_IOERR_SHMSIZE;
+}
+
+}  // namespace
+
+Writer::Writer(Connection& connection, Checkpointer& checkpointer,
+               absl::AnyInvocable<void()> on_halt)
+    : connection_(connection),
+      checkpointer_(checkpointer),
+      on_halt_(std::move(on_halt)),
+      thread_([this] { Loop(); }) {}
+
+void Writer::Stop() {
+  {
+    absl::MutexLock lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.Signal();
+  thread_.join();
+}
+
+void Writer::Submit(std::span<Job* const> jobs) {
+  const TimePoint now = Clock::now();
+  absl::Status refusal;
+  {
+    absl::MutexLock lock(mutex_);
+    refusal = refusal_;
+    if (refusal.ok()) {
+      for (Job* job : jobs) {
+        job->queued_at = now;
+        queue_.PushBack(job);
+      }
+    }
+  }
+  if (refusal.ok()) return wake_.Signal();
+  for (Job* job : jobs) job->Finish(refusal);
+}
+
+bool Writer::has_queued_jobs() const {
+  absl::MutexLock lock(mutex_);
+  return !queue_.empty();
+}
+
+void Writer::DropExpired() {
+  const TimePoint now = Clock::now();
+  FailQueued([&](const Job& job) { return job.deadline.Check(now, drain_deadline_); });
+}
+
+void Writer::Drain(TimePoint deadline) {
+  drain_deadline_ = deadline;
+  absl::MutexLock lock(mutex_);
+  if (refusal_.ok()) refusal_ = ShuttingDown();
+}
+
+void Writer::FailQueued(absl::FunctionRef<absl::Status(const Job&)> check) {
+  absl::ReleasableMutexLock lock(mutex_);
+  std::vector<Answer> failed = queue_.TakeFailing(check);
+  lock.Release();
+  Deliver(std::move(failed));
+}
+
+void Writer::Loop() {
+  while (true) {
+    {
+      absl::MutexLock lock(mutex_);
+      while (queue_.empty() && !stopping_) wake_.Wait(&mutex_);
+      if (queue_.empty()) return;
+    }
+    if (const absl::Status begun = Begin(); begun.ok()) {
+      RunGroup();
+    } else if (!kBusy.Is(begun)) {
+      FailQueued([&](const Job&) { return begun; });
+    }
+    Deliver(std::exchange(group_, {}));
+    if (const absl::Status synced = checkpointer_.AfterCommit(); !synced.ok()) Halt(synced);
+  }
+}
+
+// Jobs stay in the queue while another process has the lock, so that each can expire alone.
+absl::Status Writer::Begin() {
+  const auto check = [this, since = Clock::now()] { return CheckWhileLockedOut(since); };
+  const Supervision supervision(connection_, check);
+  return connection_.Control("BEGIN IMMEDIATE");
+}
+
+absl::Status Writer::CheckWhileLockedOut(TimePoint since) {
+  const TimePoint now = Clock::now();
+  const std::optional<Duration> timeout = connection_.settings().busy_timeout;
+  FailQueued([&](const Job& job) {
+    if (timeout && now - std::max(since, job.queued_at) >= *timeout) {
+      return kBusy("another process held the write lock for all of --busy-timeout");
+    }
+    return job.deadline.Check(now, drain_deadline_);
+  });
+  return has_queued_jobs() ? absl::OkStatus() : kBusy();
+}
+
+void Writer::RunGroup() {
+  size_t max_size = std::numeric_limits<size_t>::max();
+  if (!next_group_sizes_.empty()) {
+    max_size = next_group_sizes_.back();
+    next_group_sizes_.pop_back();
+  }
+  const TimePoint began = Clock::now();
+  const bool savepoints = began < savepoints_until_;
+  size_t bytes = 0;
+  for (TimePoint now = began;
+       group_.size() < max_size && bytes < kMaxGroupBytes && now - began < kMaxGroupTime;
+       now = Clock::now()) {
+    Job* const job = NextInGroup();
+    if (job == nullptr) break;
+    const size_t predecessors = group_.size();
+    absl::Status status = RunJob(*job, now, savepoints && predecessors > 0);
+    const bool failed = !status.ok();
+    const bool gave_way = kDelaysNeighbours.Is(status);
+    group_.push_back({job, std::move(status)});
+    // The first job met only committed data, so its failure is final at once.
+    if (failed && predecessors == 0) return connection_.Rollback();
+    // The others are lost or must not wait. They get a commit of their own, and this job is run
+    // again after it, since its failure may have rested on what they did.
+    if (gave_way || !connection_.in_transaction()) return RequeueGroup({predecessors});
+    if (failed && connection_.request_wrote()) {
+      savepoints_until_ = Clock::now() + kSavepointPeriod;
+      if (!savepoints) return RequeueGroup({predecessors + 1});
+    }
+    if (job->exclusive) break;
+    bytes += job->bytes;
+  }
+  Commit();
+}
+
+Job* Writer::NextInGroup() {
+  absl::MutexLock lock(mutex_);
+  if (queue_.empty() || (queue_.front().exclusive && !group_.empty())) return nullptr;
+  return queue_.TakeFront();
+}
+
+absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
+  connection_.BeginRequest();
+  ABSL_RETURN_IF_ERROR(job.deadline.Check(start, drain_deadline_));
+  const auto check = [&] {
+    const TimePoint now = Clock::now();
+    if (!group_.empty() && now - start > kMaxNeighbourDelay) return kDelaysNeighbours();
+    return job.deadline.Check(now, drain_deadline_);
+  };
+  const Supervision supervision(connection_, check);
+  const auto run = [&]() -> absl::Status {
+    ABSL_RETURN_IF_ERROR(job.Run(connection_));
+    if (!connection_.in_transaction()) return kIoError("the transaction was rolled back");
+    return connection_.CheckDeferredKeys();
+  };
+  return in_savepoint ? Atomically(connection_, run) : run();
+}
+
+void Writer::Commit() {
+  absl::Status status = connection_.Control("COMMIT");
+  if (status.ok()) return;
+  connection_.Rollback();
+  if (LeavesOutcomeUnknown(status)) {
+    Halt(status);
+    status = kOutcomeUnknown("the commit failed, and may yet be found after a restart: ",
+                             status.message());
+  } else if (group_.size() > 1) {
+    return RequeueGroup(std::vector<size_t>(group_.size(), 1));  // Each meets its own fate.
+  }
+  for (Answer& answer : group_) answer.status = status;
+}
+
+void Writer::RequeueGroup(std::vector<size_t> sizes) {
+  connection_.Rollback();
+  next_group_sizes_.append_range(std::move(sizes));
+  absl::MutexLock lock(mutex_);
+  for (const Answer& answer : std::views::reverse(group_)) queue_.PushFront(answer.job);
+  group_.clear();
+}
+
+void Writer::Halt(const absl::Status& cause) {
+  const absl::Status halted =
+      kWriterHalted("the daemon writes nothing more until it is restarted: ", cause.message());
+  {
+    absl::MutexLock lock(mutex_);
+    if (kWriterHalted.Is(refusal_)) return;
+    refusal_ = halted;
+  }
+  spdlog::critical("{}", halted.message());
+  sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  on_halt_();
+  FailQueued([&](const Job&) { return halted; });
+}
+
+}  // namespace inkwell::storage

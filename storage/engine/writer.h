@@ -1,0 +1,68 @@
+#pragma once
+
+#include <absl/functional/any_invocable.h>
+#include <absl/synchronization/mutex.h>
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <thread>
+#include <vector>
+
+#include "storage/engine/checkpointer.h"
+#include "storage/engine/job_queue.h"
+
+namespace inkwell::storage {
+
+// The one thread that writes. It runs the queued jobs in order, as many as there are in one
+// transaction, and answers each after the commit. Thread-safe.
+class Writer {
+ public:
+  // `on_halt` is called, on the writer's thread, if a failed sync puts an end to writing.
+  Writer(Connection& connection, Checkpointer& checkpointer, absl::AnyInvocable<void()> on_halt);
+
+  // Runs what is queued, then ends the thread. Call it before destruction.
+  void Stop();
+
+  void Submit(std::span<Job* const> jobs);
+  size_t queued_bytes() const { return queue_.bytes(); }
+  bool has_queued_jobs() const;
+
+  // Answers the queued jobs whose callers have stopped waiting.
+  void DropExpired();
+
+  // Refuses new jobs, and fails those that are not done by `deadline`.
+  void Drain(TimePoint deadline);
+
+ private:
+  void Loop();
+  absl::Status Begin();
+  absl::Status CheckWhileLockedOut(TimePoint since);
+  void RunGroup();
+  Job* NextInGroup();
+  absl::Status RunJob(Job& job, TimePoint start, bool in_savepoint);
+  void Commit();
+  void RequeueGroup(std::vector<size_t> sizes);
+  void FailQueued(absl::FunctionRef<absl::Status(const Job&)> check);
+  void Halt(const absl::Status& cause);
+
+  Connection& connection_;
+  Checkpointer& checkpointer_;
+  absl::AnyInvocable<void()> on_halt_;
+  std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
+
+  mutable absl::Mutex mutex_;
+  absl::CondVar wake_;
+  JobQueue queue_;  // Guarded by mutex_.
+  absl::Status refusal_ ABSL_GUARDED_BY(mutex_);
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+
+  // The thread's own.
+  std::vector<Answer> group_;
+  std::vector<size_t> next_group_sizes_;  // Caps on the next groups, last first.
+  TimePoint savepoints_until_;
+
+  std::jthread thread_;
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,59 @@
+// The named causes of failure. The reasons are part of the API: docs/errors.md lists them.
+#pragma once
+
+#include "proto/support/error.h"
+
+namespace inkwell::storage {
+
+using Code = absl::StatusCode;
+
+// The request is wrong.
+inline constexpr ErrorKind kInvalidRequest{Code::kInvalidArgument, "INVALID_REQUEST"};
+inline constexpr ErrorKind kInvalidSql{Code::kInvalidArgument, "INVALID_SQL"};
+inline constexpr ErrorKind kInvalidBinding{Code::kInvalidArgument, "INVALID_BINDING"};
+inline constexpr ErrorKind kInvalidValue{Code::kInvalidArgument, "INVALID_VALUE"};
+inline constexpr ErrorKind kWriteInRead{Code::kInvalidArgument, "WRITE_IN_READ"};
+inline constexpr ErrorKind kUnknownSavepoint{Code::kInvalidArgument, "UNKNOWN_SAVEPOINT"};
+inline constexpr ErrorKind kForbiddenSql{Code::kPermissionDenied, "FORBIDDEN_SQL"};
+inline constexpr ErrorKind kUnimplemented{Code::kUnimplemented, "UNIMPLEMENTED"};
+
+// The data says no.
+inline constexpr ErrorKind kUnknownTemplate{Code::kNotFound, "UNKNOWN_TEMPLATE"};
+inline constexpr ErrorKind kTemplateExists{Code::kAlreadyExists, "TEMPLATE_EXISTS"};
+inline constexpr ErrorKind kUniqueViolation{Code::kAlreadyExists, "UNIQUE_VIOLATION"};
+inline constexpr ErrorKind kConstraintViolation{Code::kFailedPrecondition, "CONSTRAINT_VIOLATION"};
+inline constexpr ErrorKind kExpectationFailed{Code::kFailedPrecondition, "EXPECTATION_FAILED"};
+
+// A module's history disagrees with its plan.
+inline constexpr ErrorKind kInvalidHistory{Code::kFailedPrecondition, "INVALID_HISTORY"};
+inline constexpr ErrorKind kAheadOfPlan{Code::kFailedPrecondition, "AHEAD_OF_PLAN"};
+inline constexpr ErrorKind kChangedMigration{Code::kFailedPrecondition, "CHANGED_MIGRATION"};
+
+// A limit.
+inline constexpr ErrorKind kSqlTooLarge{Code::kResourceExhausted, "SQL_TOO_LARGE"};
+inline constexpr ErrorKind kValueTooLarge{Code::kResourceExhausted, "VALUE_TOO_LARGE"};
+inline constexpr ErrorKind kResponseTooLarge{Code::kResourceExhausted, "RESPONSE_TOO_LARGE"};
+inline constexpr ErrorKind kQueueFull{Code::kResourceExhausted, "QUEUE_FULL"};
+inline constexpr ErrorKind kTooManySnapshots{Code::kResourceExhausted, "TOO_MANY_SNAPSHOTS"};
+inline constexpr ErrorKind kTooManySavepoints{Code::kResourceExhausted, "TOO_MANY_SAVEPOINTS"};
+inline constexpr ErrorKind kOutOfMemory{Code::kResourceExhausted, "OUT_OF_MEMORY"};
+inline constexpr ErrorKind kDiskFull{Code::kResourceExhausted, "DISK_FULL"};
+inline constexpr ErrorKind kTransactionTimedOut{Code::kAborted, "TRANSACTION_TIMED_OUT"};
+inline constexpr ErrorKind kNotCommitted{Code::kAborted, "NOT_COMMITTED"};
+inline constexpr ErrorKind kSnapshotTooOld{Code::kAborted, "SNAPSHOT_TOO_OLD"};
+
+// The file or the machine.
+inline constexpr ErrorKind kCannotOpen{Code::kFailedPrecondition, "CANNOT_OPEN"};
+inline constexpr ErrorKind kBusy{Code::kUnavailable, "BUSY"};
+inline constexpr ErrorKind kWriterHalted{Code::kUnavailable, "WRITER_HALTED"};
+inline constexpr ErrorKind kIoError{Code::kUnavailable, "IO_ERROR"};
+inline constexpr ErrorKind kCorrupt{Code::kDataLoss, "CORRUPT"};
+inline constexpr ErrorKind kInternal{Code::kInternal, "INTERNAL"};
+
+// A refusal that names the flag behind the limit, in its message and its metadata.
+inline absl::Status PastLimit(const ErrorKind& kind, std::string_view what, std::string_view flag,
+                              size_t limit) {
+  return WithMetadata(kind(what, " (--", flag, " is ", limit, ")"), "limit", flag);
+}
+
+}  // namespace inkwell::storage

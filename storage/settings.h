@@ -1,0 +1,44 @@
+// Every default and limit of the storage layer. server/flags.cc offers each as a flag.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <thread>
+
+namespace inkwell::storage {
+
+using Clock = std::chrono::steady_clock;
+using Duration = Clock::duration;
+using TimePoint = Clock::time_point;
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+
+// The values are those of PRAGMA synchronous.
+enum class Durability { kNormal = 1, kFull = 2 };
+
+struct Settings {
+  Durability durability = Durability::kFull;
+
+  size_t readers = std::max(4U, std::thread::hardware_concurrency());
+  size_t max_snapshots = 64;  // Slow reads, read transactions and result streams, at once.
+
+  Duration default_deadline = std::chrono::seconds(15);
+  std::optional<Duration> busy_timeout;  // For locks of other processes.
+  Duration write_idle_timeout = std::chrono::seconds(5);
+  Duration write_contended_timeout = std::chrono::seconds(10);
+  Duration write_total_timeout = std::chrono::minutes(5);
+  Duration read_idle_timeout = std::chrono::seconds(30);
+
+  size_t max_request_size = 32 * kMiB;
+  size_t max_value_size = 32 * kMiB;
+  size_t max_sql_size = 1 * kMiB;
+  size_t max_response_size = 4 * kMiB;
+  size_t max_queue_size = 64 * kMiB;
+  size_t max_wal_size = 256 * kMiB;
+  size_t max_sql_memory = 512 * kMiB;  // For the large values of all running statements.
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,130 @@
+#include "storage/sql/binder.h"
+
+#include "proto/support/text.h"
+#include "storage/scalars/codec.h"
+
+namespace inkwell::storage {
+namespace {
+
+constexpr size_t kFewParameters = 16;
+constexpr int kNoSuchParameter = -1;
+constexpr int kAmbiguousParameter = -2;
+
+absl::Status AboutParameter(const absl::Status& status, std::string_view name) {
+  return WithMetadata(WithContext(status, absl::StrCat("parameter ", Excerpt(name))), "parameter",
+                      name);
+}
+
+absl::StatusOr<const v1::Value*> Resolve(const v1::Binding& binding,
+                                         std::span<const v1::StatementResult* const> earlier) {
+  if (!binding.has_result()) return &binding.value();
+  const v1::ResultRef& reference = binding.result();
+  if (reference.statement() >= earlier.size()) {
+    return kInvalidBinding("statement ", reference.statement(), " is not an earlier statement");
+  }
+  const v1::StatementResult& result = *earlier[reference.statement()];
+  if (std::cmp_greater_equal(reference.column(), result.columns_size())) {
+    return kInvalidBinding("statement ", reference.statement(), " has no column ",
+                           reference.column());
+  }
+  if (result.rows().empty()) {
+    return kInvalidBinding("statement ", reference.statement(), " returned no row");
+  }
+  return &result.rows(0).values(static_cast<int>(reference.column()));
+}
+
+}  // namespace
+
+absl::Status Binder::Capture(const Bindings& constants) {
+  for (const v1::Binding& constant : constants) {
+    ABSL_ASSIGN_OR_RETURN(const int index, Claim(constant.name(), State::kCaptured));
+    if (constant.has_result()) {
+      return AboutParameter(kInvalidBinding("a constant must be a value"), names_[index]);
+    }
+    ABSL_RETURN_IF_ERROR(Bind(index, constant.value()));
+    ++captured_;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Binder::BindByName(const Bindings& bindings,
+                                std::span<const v1::StatementResult* const> earlier) {
+  for (const v1::Binding& binding : bindings) {
+    ABSL_ASSIGN_OR_RETURN(const int index, Claim(binding.name(), State::kBound));
+    const absl::StatusOr<const v1::Value*> value = Resolve(binding, earlier);
+    if (!value.ok()) return AboutParameter(value.status(), names_[index]);
+    ABSL_RETURN_IF_ERROR(Bind(index, **value));
+  }
+  const auto* open = std::ranges::find(states_, State::kOpen);
+  if (open == states_.end()) return absl::OkStatus();
+  return AboutParameter(kInvalidBinding("no value is bound to it"), names_[open - states_.begin()]);
+}
+
+absl::Status Binder::BindByPosition(const Values& values) {
+  const int wanted = static_cast<int>(names_.size()) - captured_;
+  if (values.size() != wanted) {
+    return kInvalidBinding("the statement takes ", wanted, " values, but was given ",
+                           values.size());
+  }
+  int index = 0;
+  for (const v1::Value& value : values) {
+    while (states_[index] == State::kCaptured) ++index;
+    ABSL_RETURN_IF_ERROR(Bind(index++, value));
+  }
+  return absl::OkStatus();
+}
+
+std::vector<std::string> Binder::OpenNames() const {
+  std::vector<std::string> open;
+  for (size_t i = 0; i < names_.size(); ++i) {
+    if (states_[i] != State::kCaptured) open.push_back(names_[i]);
+  }
+  return open;
+}
+
+absl::StatusOr<int> Binder::Claim(std::string_view name, State state) {
+  ABSL_ASSIGN_OR_RETURN(const int index, IndexOf(name));
+  if (states_[index] != State::kOpen) {
+    return AboutParameter(kInvalidBinding(states_[index] == state ? "it is bound twice"
+                                                                  : "the template has captured it"),
+                          names_[index]);
+  }
+  states_[index] = state;
+  return index;
+}
+
+absl::StatusOr<int> Binder::IndexOf(std::string_view name) {
+  const int count = static_cast<int>(names_.size());
+  int index = kNoSuchParameter;
+  if (names_.size() <= kFewParameters) {
+    for (int i = 0; i < count; ++i) {
+      const std::string_view candidate = names_[i];
+      if (candidate != name && candidate.substr(1) != name) continue;
+      index = index == kNoSuchParameter ? i : kAmbiguousParameter;
+    }
+  } else {
+    for (int i = indexes_.empty() ? 0 : count; i < count; ++i) {
+      const std::string_view candidate = names_[i];
+      for (const std::string_view key : {candidate, candidate.substr(1)}) {
+        if (!indexes_.emplace(key, i).second) indexes_[key] = kAmbiguousParameter;
+      }
+    }
+    if (const auto found = indexes_.find(name); found != indexes_.end()) index = found->second;
+  }
+  if (index >= 0) return index;
+  return AboutParameter(kInvalidBinding(index == kNoSuchParameter
+                                            ? "the statement has no such parameter"
+                                            : "several parameters have this name; add its prefix"),
+                        name);
+}
+
+absl::Status Binder::Bind(int index, const v1::Value& value) {
+  std::string scratch;
+  const absl::StatusOr<Cell> cell = Encode(value, scratch);
+  const absl::Status status = !cell.ok()        ? cell.status()
+                              : scratch.empty() ? statement_.Bind(index, *cell)
+                                                : statement_.BindCopy(index, *cell);
+  return status.ok() ? status : AboutParameter(status, names_[index]);
+}
+
+}  // namespace inkwell::storage

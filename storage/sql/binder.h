@@ -1,0 +1,50 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+#include <absl/status/status.h>
+
+#include "inkwell/v1/database.pb.h"
+#include "storage/sqlite/statement.h"
+
+namespace inkwell::storage {
+
+using Bindings = google::protobuf::RepeatedPtrField<v1::Binding>;
+using Values = google::protobuf::RepeatedPtrField<v1::Value>;
+using Results = google::protobuf::RepeatedPtrField<v1::StatementResult>;
+
+// Gives each parameter of a statement exactly one value, or fails naming the parameter. Values are
+// not copied, so the messages must outlive the statement.
+class Binder {
+ public:
+  explicit Binder(Statement& statement)
+      : statement_(statement),
+        names_(statement.parameter_names()),
+        states_(names_.size(), State::kOpen) {}
+
+  // A template's constants. Call it before the others.
+  absl::Status Capture(const Bindings& constants);
+
+  // Each binds all parameters that were not captured. `earlier` is what a ResultRef can reach.
+  absl::Status BindByName(const Bindings& bindings,
+                          std::span<const v1::StatementResult* const> earlier);
+  absl::Status BindByPosition(const Values& values);
+
+  // The parameters that were not captured, in order.
+  std::vector<std::string> OpenNames() const;
+
+ private:
+  enum class State : char { kOpen, kCaptured, kBound };
+
+  absl::StatusOr<int> Claim(std::string_view name, State state);
+  absl::StatusOr<int> IndexOf(std::string_view name);
+  absl::Status Bind(int index, const v1::Value& value);
+
+  Statement& statement_;
+  const std::vector<std::string>& names_;
+  absl::InlinedVector<State, 32> states_;
+  int captured_ = 0;
+  absl::flat_hash_map<std::string_view, int> indexes_;  // Only if there are many parameters.
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,139 @@
+#include "storage/sql/cursor.h"
+
+#include "proto/support/text.h"
+#include "storage/scalars/codec.h"
+#include "storage/sqlite/request_counters.h"
+
+namespace inkwell::storage {
+namespace {
+
+size_t ContentSize(const Cell& cell) {
+  if (const auto* text = std::get_if<std::string_view>(&cell)) return text->size();
+  if (const auto* blob = std::get_if<BlobView>(&cell)) return blob->bytes.size();
+  return 0;
+}
+
+void SetValidText(std::string_view text, std::string& field) {
+  IsUtf8(text) ? field.assign(text) : field.assign(Excerpt(text, text.size()));
+}
+
+}  // namespace
+
+absl::StatusOr<Source> Source::Compile(Connection& connection, const v1::Statement& request) {
+  std::shared_ptr<const StoredTemplate> stored;
+  if (request.has_template_name()) {
+    ABSL_ASSIGN_OR_RETURN(stored, GetTemplate(connection, request.template_name()));
+  } else if (request.has_get_entity() || request.has_upsert_entities()) {
+    return kUnimplemented("entity operations");
+  } else if (!request.has_sql()) {
+    return kInvalidRequest("the statement needs `sql` or `template_name`");
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      Statement statement,
+      connection.Prepare(stored ? stored->definition.sql() : request.sql(), Trust::kUser));
+  return Source{std::move(stored), std::move(statement)};
+}
+
+void DescribeColumns(const Statement& statement, Columns& columns) {
+  for (int i = 0, count = statement.column_count(); i < count; ++i) {
+    v1::Column& column = *columns.Add();
+    SetValidText(statement.column_name(i), *column.mutable_name());
+    const std::string_view type = statement.declared_type(i);
+    if (!type.empty()) SetValidText(type, *column.mutable_declared_type());
+  }
+}
+
+Cursor::Cursor(Connection& connection, const v1::Statement& request, Source source)
+    : connection_(connection),
+      request_(request),
+      source_(std::move(source)),
+      binder_(source_.statement) {}
+
+absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
+  if (traits().writes && connection_.read_only()) {
+    return kWriteInRead(
+        "the statement writes, but was sent as a read; use Execute without `read_only`, or a "
+        "write transaction");
+  }
+  if (!request_.columns().empty()) return kUnimplemented("contracts");
+  const bool named = !request_.bindings().empty();
+  const bool positional = !request_.args().empty();
+  const bool batch = !request_.batch().empty();
+  if (named + positional + batch > 1) {
+    return kInvalidBinding("use only one of `bindings`, `args` and `batch`");
+  }
+  if (source_.stored) {
+    ABSL_RETURN_IF_ERROR(binder_.Capture(source_.stored->definition.constants()));
+  }
+  if (batch) return BindBatchRow();
+  return positional ? binder_.BindByPosition(request_.args())
+                    : binder_.BindByName(request_.bindings(), earlier);
+}
+
+absl::Status Cursor::BindBatchRow() {
+  return InBatchRow(binder_.BindByPosition(request_.batch(batch_row_).values()));
+}
+
+absl::Status Cursor::InBatchRow(const absl::Status& status) const {
+  if (status.ok() || request_.batch().empty()) return status;
+  return WithMetadata(WithContext(status, absl::StrCat("batch row ", batch_row_)), "batch_row",
+                      batch_row_);
+}
+
+absl::StatusOr<bool> Cursor::Next() {
+  const bool changes_rows = traits().writes && !traits().changes_schema;
+  auto& counters = connection_.Local<RequestCounters>();
+  while (true) {
+    if (changes_rows && !running_) counters.BeginStatement();
+    const absl::StatusOr<bool> stepped = source_.statement.Step();
+    running_ = stepped.value_or(false);
+    if (running_) {
+      ++rows_returned_;
+      ABSL_RETURN_IF_ERROR(CheckExpectation(/*finished=*/false));
+      return true;
+    }
+    if (changes_rows) {
+      const RequestCounters::Effect effect = counters.EndStatement();
+      rows_changed_ += effect.rows_changed;
+      if (effect.inserted_rowid) last_insert_rowid_ = effect.inserted_rowid;
+    }
+    if (!stepped.ok()) return InBatchRow(stepped.status());
+    if (++batch_row_ >= request_.batch_size()) break;
+    source_.statement.Reset();
+    ABSL_RETURN_IF_ERROR(BindBatchRow());
+  }
+  ABSL_RETURN_IF_ERROR(CheckExpectation(/*finished=*/true));
+  return false;
+}
+
+absl::Status Cursor::CheckExpectation(bool finished) const {
+  if (!request_.has_expect()) return absl::OkStatus();
+  const v1::Expectation& expect = request_.expect();
+  const uint64_t rows = traits().writes ? rows_changed_ : rows_returned_;
+  const bool too_few = finished && rows < expect.min_rows();
+  const bool too_many = expect.has_max_rows() && rows > expect.max_rows();
+  if (!too_few && !too_many) return absl::OkStatus();
+  return kExpectationFailed("the statement ", traits().writes ? "changed " : "returned ", rows,
+                            finished ? "" : " or more", " rows, but at ",
+                            too_few ? "least " : "most ",
+                            too_few ? expect.min_rows() : expect.max_rows(), " were expected");
+}
+
+absl::StatusOr<size_t> Cursor::ReadRow(v1::Row& row) const {
+  constexpr size_t kOverhead = 4;
+  const int count = source_.statement.column_count();
+  const size_t limit = connection_.settings().max_value_size;
+  row.mutable_values()->Reserve(count);
+  size_t bytes = 0;
+  for (int i = 0; i < count; ++i) {
+    const Cell cell = source_.statement.cell(i);
+    bytes += ContentSize(cell);
+    if (bytes > limit) {
+      return PastLimit(kValueTooLarge, "a result row is too large", "max-value-size", limit);
+    }
+    Decode(cell, *row.add_values());
+  }
+  return bytes + kOverhead * (count + 1);
+}
+
+}  // namespace inkwell::storage

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "inkwell/v1/database.pb.h"
+#include "storage/sql/binder.h"
+#include "storage/sql/template_store.h"
+#include "storage/sqlite/connection.h"
+
+namespace inkwell::storage {
+
+using Columns = google::protobuf::RepeatedPtrField<v1::Column>;
+
+// A user's SQL or template, compiled.
+struct Source {
+  static absl::StatusOr<Source> Compile(Connection& connection, const v1::Statement& request);
+
+  std::shared_ptr<const StoredTemplate> stored;  // Null for plain SQL.
+  Statement statement;
+};
+
+void DescribeColumns(const Statement& statement, Columns& columns);
+
+// One execution of a v1::Statement, row by row, over all rows of its batch. The request and the
+// connection must outlive it.
+class Cursor {
+ public:
+  Cursor(Connection& connection, const v1::Statement& request, Source source);
+  Cursor(const Cursor&) = delete;
+
+  // Checks and binds. `earlier` holds the results that the bindings may refer to.
+  absl::Status Open(std::span<const v1::StatementResult* const> earlier = {});
+
+  // Whether there is a row. Fails if the expectation does.
+  absl::StatusOr<bool> Next();
+
+  // After the first Next.
+  void ReadColumns(Columns& columns) const { DescribeColumns(source_.statement, columns); }
+
+  // Adds the current row to `row`, and says about how many bytes it has: at least a quarter of
+  // its encoded size.
+  absl::StatusOr<size_t> ReadRow(v1::Row& row) const;
+
+  const Traits& traits() const { return source_.statement.traits(); }
+  uint64_t rows_changed() const { return rows_changed_; }
+  std::optional<int64_t> last_insert_rowid() const { return last_insert_rowid_; }
+
+ private:
+  absl::Status BindBatchRow();
+  absl::Status InBatchRow(const absl::Status& status) const;
+  absl::Status CheckExpectation(bool finished) const;
+
+  Connection& connection_;
+  const v1::Statement& request_;
+  Source source_;
+  Binder binder_;
+  int batch_row_ = 0;
+  bool running_ = false;
+  uint64_t rows_returned_ = 0;
+  uint64_t rows_changed_ = 0;
+  std::optional<int64_t> last_insert_rowid_;
+};
+
+}  // namespace inkwell::storage

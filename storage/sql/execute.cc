@@ -1,0 +1,124 @@
+#include "storage/sql/execute.h"
+
+#include "storage/sql/cursor.h"
+#include "storage/sqlite/schema_guard.h"
+
+namespace inkwell::storage {
+namespace {
+
+// Statements too short to be supervised one by one are checked at this interval.
+constexpr int kStatementsBetweenChecks = 16;
+
+// Keeps the results of a request within its limit, by estimates until they come near it.
+class ResponseBudget {
+ public:
+  ResponseBudget(const Settings& settings, size_t max_bytes)
+      : settings_(settings), max_bytes_(max_bytes) {}
+
+  // `bytes` is at least a quarter of what was added.
+  absl::Status Spend(size_t bytes) {
+    estimate_ += bytes;
+    return estimate_ <= max_bytes_ ? absl::OkStatus() : Refusal();
+  }
+
+  absl::Status CheckExactly(const Results& results) const {
+    constexpr size_t kFraming = 5;    // Around a result.
+    constexpr size_t kEnvelope = 32;  // What a Pipeline reply adds to the response.
+    if (4 * estimate_ + kEnvelope <= max_bytes_) return absl::OkStatus();
+    size_t bytes = kEnvelope;
+    for (const v1::StatementResult& result : results) bytes += result.ByteSizeLong() + kFraming;
+    return bytes <= max_bytes_ ? absl::OkStatus() : Refusal();
+  }
+
+ private:
+  absl::Status Refusal() const {
+    if (max_bytes_ < settings_.max_response_size) {
+      return kResponseTooLarge("too many replies on this stream have not been read yet");
+    }
+    return PastLimit(kResponseTooLarge, "the results are too large; stream them with Query",
+                     "max-response-size", max_bytes_);
+  }
+
+  const Settings& settings_;
+  const size_t max_bytes_;
+  size_t estimate_ = 0;
+};
+
+absl::Status CollectResult(Cursor& cursor, ResponseBudget& budget, v1::StatementResult& result) {
+  ABSL_ASSIGN_OR_RETURN(bool found, cursor.Next());
+  cursor.ReadColumns(*result.mutable_columns());
+  size_t header_bytes = 8;
+  for (const v1::Column& column : result.columns()) {
+    header_bytes += 4 + column.name().size() + column.declared_type().size();
+  }
+  ABSL_RETURN_IF_ERROR(budget.Spend(header_bytes));
+  while (found) {
+    ABSL_ASSIGN_OR_RETURN(const size_t bytes, cursor.ReadRow(*result.add_rows()));
+    ABSL_RETURN_IF_ERROR(budget.Spend(bytes));
+    ABSL_ASSIGN_OR_RETURN(found, cursor.Next());
+  }
+  result.set_rows_changed(cursor.rows_changed());
+  if (const auto rowid = cursor.last_insert_rowid()) result.set_last_insert_rowid(*rowid);
+  return absl::OkStatus();
+}
+
+absl::Status RunStatement(Connection& connection, const v1::Statement& statement,
+                          ResponseBudget& budget, Results& results) {
+  ABSL_ASSIGN_OR_RETURN(Source source, Source::Compile(connection, statement));
+  Cursor cursor(connection, statement, std::move(source));
+  ABSL_RETURN_IF_ERROR(cursor.Open({results.data(), static_cast<size_t>(results.size())}));
+  const auto collect = [&] { return CollectResult(cursor, budget, *results.Add()); };
+  return cursor.traits().changes_schema ? GuardSchemaChange(connection, collect) : collect();
+}
+
+// Calls `visit` for each statement until it says false, and names the statement in a failure.
+template <typename Visit>
+absl::Status ForEachStatement(Connection& connection, const Statements& statements, Visit visit) {
+  for (int i = 0; i < statements.size(); ++i) {
+    if ((i + 1) % kStatementsBetweenChecks == 0) {
+      ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
+    }
+    const absl::StatusOr<bool> go_on = visit(statements[i]);
+    if (!go_on.ok()) {
+      return WithMetadata(statements.size() == 1
+                              ? go_on.status()
+                              : WithContext(go_on.status(), absl::StrCat("statement ", i)),
+                          "statement", i);
+    }
+    if (!*go_on) break;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<bool> Writes(Connection& connection, const v1::ExecuteRequest& request) {
+  bool writes = false;
+  ABSL_RETURN_IF_ERROR(ForEachStatement(
+      connection, request.statements(), [&](const v1::Statement& each) -> absl::StatusOr<bool> {
+        ABSL_ASSIGN_OR_RETURN(const Source source, Source::Compile(connection, each));
+        writes = source.statement.traits().writes;
+        return !writes;
+      }));
+  return writes;
+}
+
+absl::Status RunStatements(Connection& connection, const Statements& statements, size_t max_bytes,
+                           Results& results) {
+  ResponseBudget budget(connection.settings(), max_bytes);
+  ABSL_RETURN_IF_ERROR(ForEachStatement(
+      connection, statements, [&](const v1::Statement& each) -> absl::StatusOr<bool> {
+        ABSL_RETURN_IF_ERROR(RunStatement(connection, each, budget, results));
+        return true;
+      }));
+  return budget.CheckExactly(results);
+}
+
+absl::Status Execute(Connection& connection, const v1::ExecuteRequest& request, size_t max_bytes,
+                     v1::ExecuteResponse& response) {
+  if (!request.idempotency_key().empty()) return kUnimplemented("idempotency_key");
+  if (!request.emit().empty()) return kUnimplemented("emit");
+  return RunStatements(connection, request.statements(), max_bytes, *response.mutable_results());
+}
+
+}  // namespace inkwell::storage

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <optional>
+
+#include "inkwell/v1/database.pb.h"
+#include "storage/sql/cursor.h"
+
+namespace inkwell::storage {
+
+// About how much one message of a stream holds.
+inline constexpr size_t kStreamMessageSize = 256 * kKiB;
+
+// The rows of a read, a message at a time. The request must outlive it, and it must not outlive the
+// transaction of its first page.
+class QueryPager {
+ public:
+  explicit QueryPager(const v1::QueryRequest& request) : request_(request) {}
+
+  // Fills the empty `page`, and says whether another follows.
+  absl::StatusOr<bool> NextPage(Connection& connection, v1::QueryResponse& page);
+
+ private:
+  const v1::QueryRequest& request_;
+  std::optional<Cursor> cursor_;
+  bool on_row_ = false;
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,97 @@
+#include "storage/sql/transact.h"
+
+#include <algorithm>
+
+#include "proto/support/text.h"
+#include "storage/sql/execute.h"
+
+namespace inkwell::storage {
+namespace {
+
+constexpr size_t kMaxSavepoints = 256;
+constexpr size_t kMaxSavepointNameSize = 256;
+
+}  // namespace
+
+absl::Status InteractiveTransaction::Run(Connection& connection, const v1::TransactRequest& request,
+                                         v1::TransactResponse& response) {
+  ABSL_RETURN_IF_ERROR(Validate(request));
+  if (!std::exchange(begun_, true) && connection.read_only()) {
+    // The first read fixes the snapshot.
+    ABSL_RETURN_IF_ERROR(connection.Run("PRAGMA schema_version").status());
+  }
+  const absl::Status status = Apply(connection, request, response);
+  if (status.ok() || !request.recoverable()) return status;
+  if (!connection.in_transaction()) {
+    return WithContext(status, "SQLite rolled the whole transaction back");
+  }
+  ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
+  response.Clear();
+  *response.mutable_error() = ToError(status);
+  return absl::OkStatus();
+}
+
+absl::Status InteractiveTransaction::Validate(const v1::TransactRequest& request) const {
+  if (begun_ && (request.begin() != v1::TransactRequest::BEGIN_UNSPECIFIED ||
+                 !request.idempotency_key().empty() || request.idle_timeout_ms() != 0)) {
+    return kInvalidRequest(
+        "`begin`, `idempotency_key` and `idle_timeout_ms` belong in the first request only");
+  }
+  if (!v1::TransactRequest::Finish_IsValid(request.finish())) {
+    return kInvalidRequest("`finish` has an unknown value");
+  }
+  if (request.recoverable() && request.finish() != v1::TransactRequest::FINISH_UNSPECIFIED) {
+    return kInvalidRequest("a request with `finish` cannot be `recoverable`");
+  }
+  if (!request.idempotency_key().empty()) return kUnimplemented("idempotency_key");
+  if (!request.emit().empty()) return kUnimplemented("emit");
+  return absl::OkStatus();
+}
+
+absl::Status InteractiveTransaction::Apply(Connection& connection,
+                                           const v1::TransactRequest& request,
+                                           v1::TransactResponse& response) {
+  // A release waits for the statements, to the same effect, so that their failure can undo it.
+  std::optional<size_t> release_on_success;
+  std::optional<size_t> release_on_failure;
+  if (request.has_savepoint()) {
+    if (request.savepoint().size() > kMaxSavepointNameSize) {
+      return kInvalidRequest("a savepoint's name has at most ", kMaxSavepointNameSize, " bytes");
+    }
+    if (savepoints_.size() == kMaxSavepoints) {
+      return kTooManySavepoints("at most ", kMaxSavepoints, " savepoints can be open");
+    }
+    release_on_failure = savepoints_.size();
+    ABSL_RETURN_IF_ERROR(connection.Control(absl::StrCat("SAVEPOINT s", savepoints_.size())));
+    savepoints_.push_back(request.savepoint());
+  } else if (request.has_release()) {
+    ABSL_ASSIGN_OR_RETURN(release_on_success, DepthOf(request.release()));
+  } else if (request.has_rollback_to()) {
+    ABSL_ASSIGN_OR_RETURN(const size_t depth, DepthOf(request.rollback_to()));
+    ABSL_RETURN_IF_ERROR(connection.Control(absl::StrCat("ROLLBACK TO s", depth)));
+    savepoints_.resize(depth + 1);
+  }
+  const auto run = [&] {
+    return RunStatements(connection, request.statements(), connection.settings().max_response_size,
+                         *response.mutable_results());
+  };
+  const absl::Status status = request.recoverable() ? Atomically(connection, run) : run();
+  const std::optional<size_t> release = status.ok() ? release_on_success : release_on_failure;
+  if (release && connection.in_transaction()) {
+    ABSL_RETURN_IF_ERROR(ReleaseFrom(connection, *release));
+  }
+  return status;
+}
+
+absl::StatusOr<size_t> InteractiveTransaction::DepthOf(const std::string& savepoint) const {
+  const auto found = std::ranges::find_last(savepoints_, savepoint);
+  if (found.empty()) return kUnknownSavepoint("no savepoint \"", Excerpt(savepoint), "\" is open");
+  return found.begin() - savepoints_.begin();
+}
+
+absl::Status InteractiveTransaction::ReleaseFrom(Connection& connection, size_t depth) {
+  savepoints_.resize(depth);
+  return connection.Control(absl::StrCat("RELEASE s", depth));
+}
+
+}  // namespace inkwell::storage

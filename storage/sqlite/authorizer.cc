@@ -1,0 +1,144 @@
+#include "storage/sqlite/authorizer.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+
+namespace inkwell::storage {
+namespace {
+
+using Refusal = std::optional<std::string>;
+
+bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](auto n) { return absl::EqualsIgnoreCase(name, n); });
+}
+
+Refusal JudgePragma(std::string_view name, bool has_argument) {
+  if (IsOneOf(name,
+              {"foreign_key_check", "foreign_key_list", "index_info", "index_list", "index_xinfo",
+               "integrity_check", "quick_check", "table_info", "table_list", "table_xinfo"})) {
+    return std::nullopt;
+  }
+  // With an argument, these would change a setting.
+  if (!has_argument &&
+      IsOneOf(name, {"application_id", "auto_vacuum", "collation_list", "compile_options",
+                     "data_version", "encoding", "foreign_keys", "freelist_count", "function_list",
+                     "journal_mode", "module_list", "page_count", "page_size", "schema_version",
+                     "synchronous", "user_version"})) {
+    return std::nullopt;
+  }
+  return absl::StrCat("PRAGMA ", name, has_argument ? " with a value" : "",
+                      " is not one of the read-only PRAGMAs");
+}
+
+Refusal JudgeChange(std::string_view name) {
+  if (!IsReservedName(name)) return std::nullopt;
+  return absl::StrCat(name, " is reserved: SQL cannot change __inkwell_* or __cohesive_* objects");
+}
+
+Refusal Judge(int action, std::string_view first, const char* second_or_null,
+              std::string_view database) {
+  constexpr char kNoTemporary[] =
+      "temporary objects are not allowed: callers share the daemon's connections";
+  const std::string_view second = absl::NullSafeStringView(second_or_null);
+  switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_RECURSIVE:
+    case SQLITE_ANALYZE:
+    case SQLITE_REINDEX:
+      return std::nullopt;
+    case SQLITE_READ:
+      if (IsOneOf(first, {"sqlite_stmt"})) return "sqlite_stmt would show other callers' SQL";
+      return std::nullopt;
+    case SQLITE_FUNCTION:
+      if (!IsOneOf(second, {"load_extension", "fts3_tokenizer"})) return std::nullopt;
+      return absl::StrCat(second, "() would run foreign code");
+    case SQLITE_PRAGMA:
+      return JudgePragma(first, second_or_null != nullptr);
+    case SQLITE_INSERT:  // Also how `CREATE ... temp.x` shows. ALTER needs to update temp's schema.
+      if (database == "temp") return kNoTemporary;
+      return JudgeChange(first);
+    case SQLITE_UPDATE:
+    case SQLITE_DELETE:
+    case SQLITE_CREATE_TABLE:
+    case SQLITE_CREATE_VIEW:
+    case SQLITE_CREATE_VTABLE:
+    case SQLITE_DROP_TABLE:
+    case SQLITE_DROP_VIEW:
+    case SQLITE_DROP_VTABLE:
+      return JudgeChange(first);
+    case SQLITE_CREATE_INDEX:
+    case SQLITE_CREATE_TRIGGER:
+    case SQLITE_DROP_INDEX:
+    case SQLITE_DROP_TRIGGER:
+      return JudgeChange(first).or_else([&] { return JudgeChange(second); });
+    case SQLITE_ALTER_TABLE:
+      return JudgeChange(second);
+    case SQLITE_CREATE_TEMP_INDEX:
+    case SQLITE_CREATE_TEMP_TABLE:
+    case SQLITE_CREATE_TEMP_TRIGGER:
+    case SQLITE_CREATE_TEMP_VIEW:
+      return kNoTemporary;
+    case SQLITE_TRANSACTION:
+    case SQLITE_SAVEPOINT:
+      return "SQL cannot control transactions: each Execute is one, and Transact has savepoints";
+    case SQLITE_ATTACH:
+    case SQLITE_DETACH:
+      return "ATTACH and DETACH are not allowed: the daemon serves one file";
+    default:
+      return absl::StrCat("SQLite action ", action, " is not allowed");
+  }
+}
+
+void Note(int action, std::string_view first, std::string_view second, Authorizer::Seen& seen) {
+  switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_RECURSIVE:
+    case SQLITE_TRANSACTION:
+    case SQLITE_SAVEPOINT:
+      break;
+    case SQLITE_READ:
+      seen.inspects_file |=
+          IsOneOf(first, {"dbstat"}) || absl::StartsWithIgnoreCase(first, "pragma_");
+      break;
+    case SQLITE_PRAGMA:
+      seen.inspects_file |= !IsOneOf(first, {"data_version", "page_size"});  // FTS5's, R*Tree's.
+      break;
+    case SQLITE_FUNCTION:
+      seen.counts |= IsOneOf(second, {"count"});
+      break;
+    case SQLITE_INSERT:
+    case SQLITE_UPDATE:
+    case SQLITE_DELETE:
+      seen.changes_rows = true;
+      break;
+    default:
+      seen.changes_schema = true;
+      seen.drops_table |= action == SQLITE_DROP_TABLE;
+  }
+}
+
+}  // namespace
+
+bool IsReservedName(std::string_view name) {
+  return absl::StartsWithIgnoreCase(name, "__inkwell_") ||
+         absl::StartsWithIgnoreCase(name, "__cohesive_");
+}
+
+int Authorizer::Callback(void* self, int action, const char* first, const char* second,
+                         const char* database, const char* trigger) {
+  auto& authorizer = *static_cast<Authorizer*>(self);
+  Note(action, absl::NullSafeStringView(first), absl::NullSafeStringView(second), authorizer.seen);
+  if (authorizer.trust == Trust::kInternal && trigger == nullptr) return SQLITE_OK;
+  Refusal refusal =
+      Judge(action, absl::NullSafeStringView(first), second, absl::NullSafeStringView(database));
+  if (!refusal) return SQLITE_OK;
+  authorizer.refusal = *std::move(refusal);
+  return SQLITE_DENY;
+}
+
+}  // namespace inkwell::storage

@@ -1,0 +1,34 @@
+// What SQL may do.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace inkwell::storage {
+
+// Who wrote a statement. A trigger is a user's, whichever statement fires it.
+enum class Trust { kUser, kInternal };
+
+// Whether only Inkwell or the .NET adapter may change the schema object of this name.
+bool IsReservedName(std::string_view name);
+
+// Decides for one connection, and notes what the statement being compiled asks for.
+struct Authorizer {
+  struct Seen {
+    bool changes_rows = false;
+    bool changes_schema = false;
+    bool drops_table = false;
+    bool counts = false;
+    bool inspects_file = false;  // A PRAGMA or dbstat.
+  };
+
+  // The callback of sqlite3_set_authorizer.
+  static int Callback(void* self, int action, const char* first, const char* second,
+                      const char* database, const char* trigger);
+
+  Trust trust = Trust::kUser;
+  Seen seen;
+  std::string refusal;  // Why it last said no.
+};
+
+}  // namespace inkwell::storage

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <variant>
+
+struct sqlite3_value;
+
+namespace inkwell::storage {
+
+struct Null {};
+struct BlobView {
+  std::string_view bytes;
+};
+
+// A view of one value in one of SQLite's five storage classes. Text need not be valid UTF-8.
+using Cell = std::variant<Null, int64_t, double, std::string_view, BlobView>;
+
+// Valid for as long as `value` is unchanged.
+Cell ToCell(sqlite3_value* value);
+
+}  // namespace inkwell::storage

@@ -1,0 +1,89 @@
+// The part of Connection that turns SQL text into a Program.
+#include <absl/container/flat_hash_set.h>
+#include <sqlite3.h>
+
+#include "storage/sqlite/connection.h"
+
+namespace inkwell::storage {
+namespace {
+
+// The names of a program's instructions, for what the authorizer is not told.
+absl::StatusOr<absl::flat_hash_set<std::string>> Opcodes(Connection& connection,
+                                                         sqlite3_stmt* statement) {
+  absl::flat_hash_set<std::string> opcodes;
+  int code = sqlite3_stmt_explain(statement, 1);
+  if (code != SQLITE_OK) return connection.Failure(code);
+  while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+    opcodes.emplace(
+        absl::NullSafeStringView(reinterpret_cast<const char*>(sqlite3_column_text(statement, 1))));
+  }
+  if (code != SQLITE_DONE) return connection.Failure(code);
+  sqlite3_reset(statement);
+  code = sqlite3_stmt_explain(statement, 0);
+  if (code != SQLITE_OK) return connection.Failure(code);
+  return opcodes;
+}
+
+// Whether there is more than blanks, comments and semicolons.
+bool HoldsStatement(sqlite3* database, const char* sql) {
+  if (*sql == '\0') return false;
+  sqlite3_stmt* statement = nullptr;
+  const int code = sqlite3_prepare_v2(database, sql, -1, &statement, nullptr);
+  sqlite3_finalize(statement);
+  return code != SQLITE_OK || statement != nullptr;
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sql, Trust trust) {
+  if (trust == Trust::kUser) {
+    if (sql.size() > settings_.max_sql_size) {
+      return PastLimit(kSqlTooLarge, absl::StrCat("the SQL has ", sql.size(), " bytes"),
+                       "max-sql-size", settings_.max_sql_size);
+    }
+    if (sql.contains('\0')) return kInvalidSql("the SQL holds a NUL character");
+    // Compiling alone does not notice that another connection has changed the schema.
+    ABSL_RETURN_IF_ERROR(Run("SELECT 1 FROM sqlite_schema LIMIT 0").status());
+  }
+  auto program = std::make_shared<Program>();
+  program->sql = sql;
+  program->trust = trust;
+  authorizer_.trust = trust;
+  authorizer_.seen = {};
+  const char* tail = nullptr;
+  const int code =
+      sqlite3_prepare_v3(handle(), program->sql.c_str(), static_cast<int>(sql.size() + 1),
+                         SQLITE_PREPARE_PERSISTENT, &program->handle, &tail);
+  if (code != SQLITE_OK) return Failure(code);
+  if (program->handle == nullptr) return kInvalidSql("the SQL holds no statement");
+  if (HoldsStatement(handle(), tail)) {
+    authorizer_.refusal.clear();
+    interruption_ = absl::OkStatus();
+    return kInvalidSql(
+        "the SQL holds more than one statement; send each as a Statement of its own");
+  }
+  ABSL_RETURN_IF_ERROR(FindTraits(*program));
+  program->memory = sql.size() + sqlite3_stmt_status(program->handle, SQLITE_STMTSTATUS_MEMUSED, 0);
+  return program;
+}
+
+absl::Status Connection::FindTraits(Program& program) {
+  if (sqlite3_stmt_isexplain(program.handle) != 0) return absl::OkStatus();
+  const Authorizer::Seen seen = authorizer_.seen;
+  Traits& traits = program.traits;
+  traits.writes = sqlite3_stmt_readonly(program.handle) == 0;
+  traits.drops_table = seen.drops_table;
+  traits.has_long_steps = seen.inspects_file;
+  const bool unexplained_write = traits.writes && !seen.changes_rows && !seen.changes_schema;
+  if (program.trust == Trust::kUser && (unexplained_write || (seen.counts && !traits.writes))) {
+    ABSL_ASSIGN_OR_RETURN(const auto opcodes, Opcodes(*this, program.handle));
+    if (opcodes.contains("Vacuum")) return kForbiddenSql("VACUUM is not allowed in SQL");
+    if (opcodes.contains("JournalMode")) traits.writes = false;  // It can only be asking.
+    traits.has_long_steps |= opcodes.contains("Count");
+  }
+  traits.changes_schema = traits.writes && (seen.changes_schema ||
+                                            (unexplained_write && program.trust == Trust::kUser));
+  return absl::OkStatus();
+}
+
+}  // namespace inkwell::storage

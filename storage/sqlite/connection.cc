@@ -1,0 +1,196 @@
+#include "storage/sqlite/connection.h"
+
+#include <sqlite3.h>
+
+#include <cerrno>
+#include <thread>
+#include <utility>
+
+#include "storage/sqlite/profile.h"
+#include "storage/sqlite/request_counters.h"
+#include "storage/sqlite/result_code.h"
+
+namespace inkwell::storage {
+namespace {
+
+constexpr int kStepsBetweenChecks = 500;
+constexpr size_t kBriefValueSize = 64 * kKiB;
+constexpr int kUnsupervisedLockAttempts = 5000;  // A millisecond each.
+
+}  // namespace
+
+Connection::Connection(const Settings& settings, Mode mode)
+    : settings_(settings), mode_(mode), handle_(nullptr, sqlite3_close_v2) {}
+
+Connection::~Connection() = default;
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& path,
+                                                             const Settings& settings,
+                                                             Options options) {
+  std::unique_ptr<Connection> connection(new Connection(settings, options.mode));
+  ABSL_RETURN_IF_ERROR(connection->Connect(path.c_str()));
+  ABSL_RETURN_IF_ERROR(ApplyProfile(*connection, options.cache_size));
+  return connection;
+}
+
+absl::StatusOr<std::unique_ptr<Connection>> Connection::OpenScratch(const Settings& settings) {
+  std::unique_ptr<Connection> connection(new Connection(settings, Mode::kReadWrite));
+  ABSL_RETURN_IF_ERROR(connection->Connect(":memory:"));
+  return connection;
+}
+
+absl::Status Connection::Connect(const char* path) {
+  ABSL_RETURN_IF_ERROR(InitializeSqlite(settings_));
+  sqlite3* opened = nullptr;
+  const int code =
+      sqlite3_open_v2(path, &opened,
+                      (read_only() ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+                          SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE | SQLITE_OPEN_EXRESCODE,
+                      nullptr);
+  handle_.reset(opened);
+  if (code != SQLITE_OK) return Failure(code);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DDL, 0, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr);
+  // Stock SQLite's limits, so that it can open whatever is created here.
+  sqlite3_limit(opened, SQLITE_LIMIT_EXPR_DEPTH, 1000);
+  sqlite3_limit(opened, SQLITE_LIMIT_VARIABLE_NUMBER, 32766);
+  set_brief(false);
+  sqlite3_set_authorizer(opened, &Authorizer::Callback, &authorizer_);
+  sqlite3_progress_handler(opened, kStepsBetweenChecks, &OnProgress, this);
+  sqlite3_busy_handler(opened, &OnBusy, this);
+  return Local<RequestCounters>().Install(*this);
+}
+
+absl::StatusOr<Statement> Connection::Prepare(std::string_view sql, Trust trust) {
+  std::shared_ptr<Program> program = cache_.Find(sql, trust);
+  if (!program) {
+    ABSL_ASSIGN_OR_RETURN(program, Compile(sql, trust));
+    // EXPLAIN does not notice a change of schema, and DDL seldom runs twice.
+    if (!program->traits.changes_schema && sqlite3_stmt_isexplain(program->handle) == 0) {
+      cache_.Add(program);
+    }
+  }
+  if (brief_ && program->brief_runs_to_skip > 0) {
+    --program->brief_runs_to_skip;
+    return kNotBrief();
+  }
+  if (brief_ && program->traits.has_long_steps) return kNotBrief();
+  return Statement(*this, std::move(program));
+}
+
+absl::StatusOr<Statement> Connection::PrepareAfresh(std::string_view sql, Trust trust) {
+  ABSL_ASSIGN_OR_RETURN(std::shared_ptr<Program> program, Compile(sql, trust));
+  return Statement(*this, std::move(program));
+}
+
+absl::StatusOr<Statement> Connection::Query(std::string_view sql,
+                                            std::initializer_list<Cell> arguments) {
+  ABSL_ASSIGN_OR_RETURN(Statement statement, Prepare(sql, Trust::kInternal));
+  int index = 0;
+  for (const Cell& argument : arguments) ABSL_RETURN_IF_ERROR(statement.Bind(index++, argument));
+  return statement;
+}
+
+absl::StatusOr<int64_t> Connection::Run(std::string_view sql,
+                                        std::initializer_list<Cell> arguments) {
+  ABSL_ASSIGN_OR_RETURN(Statement statement, Query(sql, arguments));
+  for (bool more = true; more;) {
+    ABSL_ASSIGN_OR_RETURN(more, statement.Step());
+  }
+  return sqlite3_changes64(handle());
+}
+
+absl::StatusOr<std::string> Connection::QueryText(std::string_view sql,
+                                                  std::initializer_list<Cell> arguments) {
+  ABSL_ASSIGN_OR_RETURN(Statement statement, Query(sql, arguments));
+  ABSL_ASSIGN_OR_RETURN(const bool found, statement.Step());
+  return std::string(found ? statement.bytes(0) : "");
+}
+
+absl::Status Connection::Control(std::string_view sql) {
+  if (sql.starts_with("BEGIN") || sql.starts_with("ROLLBACK")) ForgetDefinitions();
+  interruptible_ = false;
+  const bool wrote = request_wrote_;
+  absl::Status status = Run(sql).status();
+  request_wrote_ = wrote;
+  interruptible_ = true;
+  return status;
+}
+
+void Connection::Rollback() {
+  if (in_transaction()) Control("ROLLBACK").IgnoreError();  // It ends even if this reports a fault.
+}
+
+bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle()) == 0; }
+
+void Connection::BeginRequest() {
+  request_wrote_ = false;
+  Local<RequestCounters>().BeginRequest();
+}
+
+absl::Status Connection::CheckDeferredKeys() const {
+  int broken = 0;
+  int unused = 0;
+  sqlite3_db_status(handle(), SQLITE_DBSTATUS_DEFERRED_FKS, &broken, &unused, 0);
+  if (broken == 0) return absl::OkStatus();
+  return kConstraintViolation.With("deferred FOREIGN KEY constraint failed",
+                                   SQLITE_CONSTRAINT_FOREIGNKEY);
+}
+
+absl::Status Connection::CheckSupervision() {
+  for (const Supervision* each = supervision_; each != nullptr; each = each->outer_) {
+    ABSL_RETURN_IF_ERROR(each->check_());
+  }
+  return absl::OkStatus();
+}
+
+void Connection::set_brief(bool brief) {
+  brief_ = brief;
+  const size_t size =
+      brief ? std::min(kBriefValueSize, settings_.max_value_size) : settings_.max_value_size;
+  sqlite3_limit(handle(), SQLITE_LIMIT_LENGTH, static_cast<int>(size));
+}
+
+int Connection::OnProgress(void* self) {
+  auto& connection = *static_cast<Connection*>(self);
+  if (!connection.interruptible_) return 0;
+  absl::Status status = connection.CheckSupervision();
+  if (status.ok()) return 0;
+  connection.interruption_ = std::move(status);
+  return 1;
+}
+
+int Connection::OnBusy(void* self, int attempts) {
+  auto& connection = *static_cast<Connection*>(self);
+  if (connection.supervision_ == nullptr && attempts >= kUnsupervisedLockAttempts) return 0;
+  connection.interruption_ = connection.CheckSupervision();
+  if (!connection.interruption_.ok()) return 0;
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return 1;
+}
+
+absl::Status Connection::Failure(int code) {
+  const int system_error = errno;
+  // Virtual tables pass both of these causes on under other result codes.
+  absl::Status interruption = std::exchange(interruption_, absl::OkStatus());
+  const std::string refusal = std::exchange(authorizer_.refusal, {});
+  if (!interruption.ok()) return interruption;
+  if (!refusal.empty()) return kForbiddenSql.With(refusal, SQLITE_AUTH);
+  if (brief_ && code == SQLITE_TOOBIG) return kNotBrief();
+  return StatusOfResultCode(code, sqlite3_errmsg(handle()), system_error, settings_);
+}
+
+absl::Status Atomically(Connection& connection, absl::FunctionRef<absl::Status()> work) {
+  ABSL_RETURN_IF_ERROR(connection.Control("SAVEPOINT work"));
+  absl::Status status = work();
+  if (status.ok()) status = connection.Control("RELEASE work");
+  if (status.ok() || !connection.in_transaction()) return status;
+  if (!connection.Control("ROLLBACK TO work").ok() || !connection.Control("RELEASE work").ok()) {
+    connection.Rollback();
+  }
+  return status;
+}
+
+}  // namespace inkwell::storage

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <string_view>
+
+#include "storage/settings.h"
+
+namespace inkwell::storage {
+
+// The status for one of SQLite's extended result codes. `system_error` is errno just after it.
+absl::Status StatusOfResultCode(int code, std::string_view message, int system_error,
+                                const Settings& settings);
+
+}  // namespace inkwell::storage

@@ -1,0 +1,125 @@
+#include "storage/sqlite/statement.h"
+
+#include <absl/functional/overload.h>
+#include <sqlite3.h>
+
+#include "storage/sqlite/connection.h"
+
+namespace inkwell::storage {
+namespace {
+
+constexpr int kRunsToSkipAfterNotBrief = 32;
+
+std::string_view BytesOf(const void* data, int size) {
+  if (data == nullptr) return {};
+  return {static_cast<const char*>(data), static_cast<size_t>(size)};
+}
+
+// SQLite binds a null pointer as NULL, whatever the length.
+const char* NonNullData(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+}  // namespace
+
+Cell ToCell(sqlite3_value* value) {
+  switch (sqlite3_value_type(value)) {
+    case SQLITE_INTEGER:
+      return int64_t{sqlite3_value_int64(value)};
+    case SQLITE_FLOAT:
+      return sqlite3_value_double(value);
+    case SQLITE_TEXT: {
+      const void* data = sqlite3_value_text(value);
+      return BytesOf(data, sqlite3_value_bytes(value));
+    }
+    case SQLITE_BLOB: {
+      const void* data = sqlite3_value_blob(value);
+      return BlobView{BytesOf(data, sqlite3_value_bytes(value))};
+    }
+    default:
+      return Null{};
+  }
+}
+
+Program::~Program() { sqlite3_finalize(handle); }
+
+Statement::~Statement() {
+  if (!program_) return;
+  sqlite3_reset(handle());
+  sqlite3_clear_bindings(handle());
+}
+
+const std::vector<std::string>& Statement::parameter_names() const {
+  std::vector<std::string>& names = program_->parameter_names;
+  if (names.empty()) {
+    for (int i = 1; i <= sqlite3_bind_parameter_count(handle()); ++i) {
+      const char* name = sqlite3_bind_parameter_name(handle(), i);
+      names.push_back(name != nullptr ? name : absl::StrCat("?", i));
+    }
+  }
+  return names;
+}
+
+absl::Status Statement::Bind(int index, const Cell& cell) { return BindCell(index, cell, false); }
+absl::Status Statement::BindCopy(int index, const Cell& cell) {
+  return BindCell(index, cell, true);
+}
+
+absl::Status Statement::BindCell(int index, const Cell& cell, bool copy) {
+  sqlite3_stmt* const statement = handle();
+  const int slot = index + 1;
+  const auto lifetime = copy ? SQLITE_TRANSIENT : SQLITE_STATIC;  // NOLINT: SQLite's own casts.
+  const int code = std::visit(
+      absl::Overload{[&](Null) { return sqlite3_bind_null(statement, slot); },
+                     [&](int64_t integer) { return sqlite3_bind_int64(statement, slot, integer); },
+                     [&](double real) { return sqlite3_bind_double(statement, slot, real); },
+                     [&](std::string_view text) {
+                       return sqlite3_bind_text64(statement, slot, NonNullData(text), text.size(),
+                                                  lifetime, SQLITE_UTF8);
+                     },
+                     [&](BlobView blob) {
+                       return sqlite3_bind_blob64(statement, slot, NonNullData(blob.bytes),
+                                                  blob.bytes.size(), lifetime);
+                     }},
+      cell);
+  return code == SQLITE_OK ? absl::OkStatus() : Failure(code);
+}
+
+absl::StatusOr<bool> Statement::Step() {
+  connection_->WillStep(*program_);
+  const int code = sqlite3_step(handle());
+  if (code == SQLITE_ROW) return true;
+  if (code == SQLITE_DONE) return false;
+  return Failure(code);
+}
+
+absl::Status Statement::Failure(int code) {
+  absl::Status status = connection_->Failure(code);
+  if (kNotBrief.Is(status) && program_->trust == Trust::kUser) {
+    program_->brief_runs_to_skip = kRunsToSkipAfterNotBrief;
+  }
+  return status;
+}
+
+void Statement::Reset() { sqlite3_reset(handle()); }
+
+int Statement::column_count() const { return sqlite3_column_count(handle()); }
+
+std::string_view Statement::column_name(int index) const {
+  return absl::NullSafeStringView(sqlite3_column_name(handle(), index));
+}
+
+std::string_view Statement::declared_type(int index) const {
+  return absl::NullSafeStringView(sqlite3_column_decltype(handle(), index));
+}
+
+Cell Statement::cell(int index) const { return ToCell(sqlite3_column_value(handle(), index)); }
+
+int64_t Statement::integer(int index) const { return sqlite3_column_int64(handle(), index); }
+
+std::string_view Statement::bytes(int index) const {
+  const void* data = sqlite3_column_type(handle(), index) == SQLITE_BLOB
+                         ? sqlite3_column_blob(handle(), index)
+                         : sqlite3_column_text(handle(), index);
+  return BytesOf(data, sqlite3_column_bytes(handle(), index));
+}
+
+}  // namespace inkwell::storage

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/errors.h"
+#include "storage/sqlite/authorizer.h"
+#include "storage/sqlite/cell.h"
+
+struct sqlite3_stmt;
+
+namespace inkwell::storage {
+
+class Connection;
+
+// What a compiled statement does.
+struct Traits {
+  bool writes = false;
+  bool changes_schema = false;
+  bool drops_table = false;
+  bool has_long_steps = false;  // It can work for long without a chance to interrupt it.
+};
+
+// A compiled statement, as the cache keeps it.
+struct Program {
+  Program() = default;
+  Program(const Program&) = delete;
+  ~Program();
+
+  sqlite3_stmt* handle = nullptr;
+  std::string sql;
+  Trust trust = Trust::kUser;
+  Traits traits;
+  size_t memory = 0;
+  std::vector<std::string> parameter_names;  // Filled on first use.
+  int brief_runs_to_skip = 0;                // See Connection::set_brief.
+};
+
+// The use of a compiled statement, which is reset and unbound when this goes. It must not outlive
+// its connection. Parameters and columns both count from 0.
+class Statement {
+ public:
+  Statement(Connection& connection, std::shared_ptr<Program> program)
+      : connection_(&connection), program_(std::move(program)) {}
+  Statement(Statement&&) = default;
+  ~Statement();
+
+  const Traits& traits() const { return program_->traits; }
+  sqlite3_stmt* handle() const { return program_->handle; }
+
+  // With their prefixes; a bare "?" is named by its position, as "?3".
+  const std::vector<std::string>& parameter_names() const;
+
+  // The bytes of `cell` must stay until the statement is bound again or gone, unless copied.
+  absl::Status Bind(int index, const Cell& cell);
+  absl::Status BindCopy(int index, const Cell& cell);
+
+  // Whether there is a row.
+  absl::StatusOr<bool> Step();
+  // Makes it ready to run again, with the same bindings.
+  void Reset();
+
+  // A change of schema can change the columns, so read these after the first step.
+  int column_count() const;
+  std::string_view column_name(int index) const;
+  std::string_view declared_type(int index) const;
+
+  // Of the current row; valid until the next step. The typed ones convert as SQLite does.
+  Cell cell(int index) const;
+  int64_t integer(int index) const;
+  std::string_view bytes(int index) const;
+
+ private:
+  absl::Status BindCell(int index, const Cell& cell, bool copy);
+  absl::Status Failure(int code);
+
+  Connection* connection_;
+  std::shared_ptr<Program> program_;
+};
+
+}  // namespace inkwell::storage
