@@ -34,4 +34,4 @@ def inkwell_binary(name, srcs, deps, **kwargs):
 
 def inkwell_test(name, srcs, deps, **kwargs):
     """A GoogleTest program. Its own code is not optimised, which halves the time to compile it."""
-    _program(cc_test, name, srcs, deps + ["@sdk//:gtest"], copts = ["-O0"], **kwargs)
+    _program(cc_test, name, srcs, deps + ["@sdk//:gtest"], copts = ["-O0", "-U_FORTIFY_SOURCE"], **kwargs)
