@@ -1,7 +1,6 @@
 #include "server/daemon.h"
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/server_builder.h>
 
 #include <algorithm>
@@ -43,7 +42,7 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   ABSL_ASSIGN_OR_RETURN(const auto sockets, FreeSocketPaths(flags));
   std::unique_ptr<Daemon> daemon(new Daemon);
   const auto report_halt = [self = daemon.get()] {
-    self->server_->GetHealthCheckService()->SetServingStatus(false);
+    for (const auto& loop : self->loops_) loop->ReportWriterHalted();
   };
   ABSL_ASSIGN_OR_RETURN(daemon->engine_,
                         storage::Engine::Open(flags.database, flags.settings, report_halt));
@@ -58,7 +57,6 @@ absl::Status Daemon::Listen(const Flags& flags) {
   for (auto& reader : readers) {
     ABSL_ASSIGN_OR_RETURN(reader, engine_->NewQuickReader(kQuickReaderCaches / readers.size()));
   }
-  grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(
@@ -76,10 +74,6 @@ absl::Status Daemon::Listen(const Flags& flags) {
   for (const auto& loop : loops_) loop->Start();
   if (!server_) return absl::UnavailableError("cannot listen on every address of --listen");
   for (const auto& loop : loops_) loop->Post([this, &loop] { services_.Accept(*loop); });
-  for (const Method& method : AllMethods()) {
-    server_->GetHealthCheckService()->SetServingStatus(
-        absl::StrCat("inkwell.v1.", method.name.substr(0, method.name.find('.'))), true);
-  }
   return absl::OkStatus();
 }
 
@@ -90,7 +84,6 @@ Daemon::~Daemon() {
 }
 
 void Daemon::Drain() {
-  server_->GetHealthCheckService()->Shutdown();
   for (const auto& loop : loops_) loop->Drain();
   engine_->Drain(kWorkGrace);
   const storage::TimePoint deadline = storage::Clock::now() + kReplyGrace;

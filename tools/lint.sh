@@ -18,7 +18,7 @@ tidy() {
   sdk=$(environment sdk)
   units=$(bazel query "filter('\.unit\.cc$', kind('generated file', set(${*:2})))" 2>/dev/null)
   # shellcheck disable=SC2086  # Labels hold no blanks.
-  bazel build //proto:messages_sources //proto:stubs_sources $units
+  bazel build //proto:health_sources //proto:messages_sources //proto:stubs_sources $units
   sed -E 's|^//(.*):|bazel-bin/\1/|' <<<"$units" |
     xargs -P "$(nproc)" -I{} "$tools/clang-tidy" --quiet --config-file=.clang-tidy {} -- \
       -std=c++23 -DNDEBUG -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL \

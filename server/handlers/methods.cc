@@ -1,6 +1,7 @@
 #include "server/handlers/methods.h"
 
 #include "server/handlers/execute.h"
+#include "server/handlers/health_call.h"
 #include "server/handlers/pipeline_call.h"
 #include "server/handlers/transact_call.h"
 #include "server/rpc/paged_call.h"
@@ -22,6 +23,9 @@ std::span<const Method> AllMethods() {
       {"DatabaseService.DeleteTemplate", Direct<kWrite, storage::DeleteTemplate>},
 
       {.name = "PipelineService.Pipeline", .new_stream = StreamCall::New<PipelineCall>},
+
+      {.name = "grpc.health.v1.Health.Check", .new_stream = StreamCall::New<HealthCall>},
+      {.name = "grpc.health.v1.Health.Watch", .new_stream = StreamCall::New<HealthCall>},
   };
   return kMethods;
 }

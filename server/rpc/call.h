@@ -25,8 +25,9 @@ class Call {
   Call(const Call&) = delete;
   virtual ~Call();
 
-  // The daemon is shutting down. This must not release the call.
+  // News for all calls, also those that wait for a caller. These must not release the call.
   virtual void OnDrain() {}
+  virtual void OnWriterHalted() {}
 
  protected:
   // One operation on the completion queue at a time. It holds the call while it is armed.

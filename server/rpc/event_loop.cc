@@ -46,6 +46,12 @@ void EventLoop::Drain() {
   });
 }
 
+void EventLoop::ReportWriterHalted() {
+  Post([this] {
+    for (Call* call : calls_) call->OnWriterHalted();
+  });
+}
+
 void EventLoop::Stop() {
   Post([this] { stopping_ = true; });
   thread_.join();

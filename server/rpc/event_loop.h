@@ -26,7 +26,7 @@ class Event {
 };
 
 // One thread that serves a completion queue. A call stays on the loop that accepted it, so its
-// state needs no lock. Only Post, Drain, Stop and `active_calls` are for other threads.
+// state needs no lock. Other threads may use the calls from Start to Post, and `active_calls`.
 class EventLoop final : private Event, private grpc::internal::CompletionQueueTag {
  public:
   using Task = absl::AnyInvocable<void()>;
@@ -38,6 +38,7 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   void Start();
   // Tells the open streams to come to an end.
   void Drain();
+  void ReportWriterHalted();
   // Once the gRPC server has shut down: waits for the last call, and closes the quick reader.
   void Stop();
 

@@ -46,7 +46,7 @@ struct Method {
   using Planner = absl::StatusOr<Plan> (*)(const Context&, const Message& request,
                                            Message& response);
 
-  std::string_view name;  // "DatabaseService.Execute"
+  std::string_view name;  // In full, but for a leading "inkwell.v1.".
   Planner plan = nullptr;
   Call* (*new_stream)(const Endpoint&) = nullptr;
   bool has_default_deadline = true;

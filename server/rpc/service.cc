@@ -22,7 +22,7 @@ Services::Services(std::span<const Method> methods) {
   std::map<const google::protobuf::ServiceDescriptor*, RawService*> by_descriptor;
   for (const Method& method : methods) {
     const auto* descriptor = google::protobuf::DescriptorPool::generated_pool()->FindMethodByName(
-        absl::StrCat("inkwell.v1.", method.name));
+        absl::StrCat(method.name.starts_with("grpc.") ? "" : "inkwell.v1.", method.name));
     CHECK(descriptor != nullptr) << method.name;
     RawService*& service = by_descriptor[descriptor->service()];
     if (service == nullptr) service = services_.emplace_back(std::make_unique<RawService>()).get();
@@ -30,6 +30,12 @@ Services::Services(std::span<const Method> methods) {
                        factory.GetPrototype(descriptor->output_type()), service,
                        service->Add(*descriptor, method.plan != nullptr)});
   }
+}
+
+bool Services::Has(std::string_view service) const {
+  return std::ranges::any_of(routes_, [&](const Route& route) {
+    return route.descriptor->service()->full_name() == service;
+  });
 }
 
 const Route* Services::FindUnary(const google::protobuf::Descriptor* request) const {

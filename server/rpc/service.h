@@ -53,6 +53,8 @@ class Services {
 
   const std::vector<std::unique_ptr<RawService>>& all() const { return services_; }
 
+  bool Has(std::string_view service) const;
+
   // The unary method that takes `request`. Null if there is none.
   const Route* FindUnary(const google::protobuf::Descriptor* request) const;
 

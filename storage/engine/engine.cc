@@ -43,7 +43,11 @@ absl::Status Engine::Start(const std::string& path, absl::AnyInvocable<void()> o
   checkpointer_ =
       std::make_unique<Checkpointer>(std::move(connection), std::stoul(page_size), snapshots_);
   checkpointer_->Watch(*write_connection_);
-  writer_ = std::make_unique<Writer>(*write_connection_, *checkpointer_, std::move(on_halt));
+  writer_ = std::make_unique<Writer>(*write_connection_, *checkpointer_,
+                                     [this, on_halt = std::move(on_halt)]() mutable {
+                                       halted_ = true;
+                                       on_halt();
+                                     });
   read_pool_ = std::make_unique<ReadPool>(path, settings_, snapshots_);
   ticker_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;

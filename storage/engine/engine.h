@@ -55,6 +55,7 @@ class Engine {
   // Refuses new work, ends idle sessions, and fails what is not done within `grace`.
   void Drain(Duration grace);
 
+  bool halted() const { return halted_; }
   const Settings& settings() const { return settings_; }
   const std::string& path() const;
 
@@ -67,6 +68,7 @@ class Engine {
   // In the order of their dependence.
   const Settings settings_;
   std::atomic<bool> draining_ = false;
+  std::atomic<bool> halted_ = false;
   Snapshots snapshots_;
   std::unique_ptr<DatabaseFile> file_;
   std::unique_ptr<Connection> write_connection_;
