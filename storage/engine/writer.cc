@@ -92,7 +92,7 @@ void Writer::Loop() {
       while (queue_.empty() && !stopping_) wake_.Wait(&mutex_);
       if (queue_.empty()) return;
     }
-    if (const absl::Status begun = Begin(); begun.ok()) {
+    if (absl::Status begun = Begin(); begun.ok()) {
       RunGroup();
     } else if (!kBusy.Is(begun)) {
       FailQueued([&](const Job&) { return begun; });
@@ -201,7 +201,7 @@ void Writer::RequeueGroup(std::vector<size_t> sizes) {
 }
 
 void Writer::Halt(const absl::Status& cause) {
-  const absl::Status halted =
+  absl::Status halted =
       kWriterHalted("the daemon writes nothing more until it is restarted: ", cause.message());
   {
     absl::MutexLock lock(mutex_);

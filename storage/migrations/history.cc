@@ -54,7 +54,7 @@ absl::StatusOr<std::vector<v1::AppliedMigration>> ReadHistory(Connection& connec
       row.set_fingerprint(Excerpt(rows.bytes(2)));
     }
   };
-  const absl::Status status = read();
+  absl::Status status = read();
   if (!status.ok() && !status.message().contains("no such table")) return status;
   return history;
 }

@@ -121,9 +121,9 @@ absl::StatusOr<int> Binder::IndexOf(std::string_view name) {
 absl::Status Binder::Bind(int index, const v1::Value& value) {
   std::string scratch;
   const absl::StatusOr<Cell> cell = Encode(value, scratch);
-  const absl::Status status = !cell.ok()        ? cell.status()
-                              : scratch.empty() ? statement_.Bind(index, *cell)
-                                                : statement_.BindCopy(index, *cell);
+  absl::Status status = !cell.ok()        ? cell.status()
+                        : scratch.empty() ? statement_.Bind(index, *cell)
+                                          : statement_.BindCopy(index, *cell);
   return status.ok() ? status : AboutParameter(status, names_[index]);
 }
 

@@ -20,7 +20,7 @@ absl::Status InteractiveTransaction::Run(Connection& connection, const v1::Trans
     // The first read fixes the snapshot.
     ABSL_RETURN_IF_ERROR(connection.Run("PRAGMA schema_version").status());
   }
-  const absl::Status status = Apply(connection, request, response);
+  absl::Status status = Apply(connection, request, response);
   if (status.ok() || !request.recoverable()) return status;
   if (!connection.in_transaction()) {
     return WithContext(status, "SQLite rolled the whole transaction back");
@@ -75,7 +75,7 @@ absl::Status InteractiveTransaction::Apply(Connection& connection,
     return RunStatements(connection, request.statements(), connection.settings().max_response_size,
                          *response.mutable_results());
   };
-  const absl::Status status = request.recoverable() ? Atomically(connection, run) : run();
+  absl::Status status = request.recoverable() ? Atomically(connection, run) : run();
   const std::optional<size_t> release = status.ok() ? release_on_success : release_on_failure;
   if (release && connection.in_transaction()) {
     ABSL_RETURN_IF_ERROR(ReleaseFrom(connection, *release));

@@ -1,0 +1,81 @@
+// Runs the manual's examples as they are typed. In a page, the code blocks that follow
+// "<!-- example -->" make one script, whose output must hold each block after "<!-- output -->".
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "tests/support/process.h"
+#include "tests/support/temp_directory.h"
+
+namespace inkwell::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> BlocksAfter(std::string_view marker, std::string_view page) {
+  std::vector<std::string> blocks;
+  for (size_t at = page.find(marker); at != page.npos; at = page.find(marker, at + 1)) {
+    const size_t start = page.find('\n', page.find("```", at)) + 1;
+    blocks.emplace_back(page.substr(start, page.find("```", start) - start));
+  }
+  return blocks;
+}
+
+// A directory that looks like a built clone in which `./dev run` is running.
+class ManualTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    fs::create_directory_symlink(fs::current_path(), Path("bazel-bin"));
+    fs::create_directory_symlink(fs::current_path() / "docs", Path("docs"));
+    fs::create_symlink("/usr/bin/env", Path("dev"));
+    auto daemon = Process::Spawn({.arguments = {fs::absolute("server/inkwelld"), "--database",
+                                                "inkwell.db", "--listen", "unix:inkwell.sock"},
+                                  .directory = directory_.path()});
+    ASSERT_TRUE(daemon.ok()) << daemon.status();
+    daemon_ = *std::move(daemon);
+    ASSERT_TRUE(daemon_->AwaitOutput(Process::kStderr, "serving").ok());
+  }
+
+  Outcome Shell(std::string_view script) {
+    return RunCommand(
+        {.arguments = {"bash", "-euo", "pipefail", "-c",
+                       absl::StrCat("PATH=$PWD/bazel-bin/client:$PWD/bazel-bin/server:$PATH\n",
+                                    script)},
+         .directory = directory_.path()});
+  }
+
+  void RunExamples(const std::string& file) {
+    const std::string page = ReadFile(file);
+    const std::vector<std::string> examples = BlocksAfter("<!-- example -->", page);
+    ASSERT_FALSE(examples.empty());
+    const Outcome outcome = Shell(absl::StrJoin(examples, "\n"));
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.out << outcome.err;
+    for (const std::string& expected : BlocksAfter("<!-- output -->", page)) {
+      EXPECT_THAT(outcome.out, testing::HasSubstr(expected));
+    }
+  }
+
+ private:
+  fs::path Path(std::string_view name) const { return fs::path(directory_.path()) / name; }
+
+  TempDirectory directory_;
+  std::unique_ptr<Process> daemon_;
+};
+
+TEST_F(ManualTest, TheReadmeExampleCommitsOnceAndARepeatLeavesNothing) {
+  RunExamples("README.md");
+  const Outcome repeat = Shell(BlocksAfter("<!-- example -->", ReadFile("README.md"))[1]);
+  EXPECT_THAT(repeat.err, testing::HasSubstr("EXPECTATION_FAILED"));
+  EXPECT_EQ(Shell("inkwell sql --format json 'SELECT payload, close, version, "
+                  "(SELECT count(*) FROM payload) AS payloads FROM price, checkpoint'")
+                .out,
+            R"({"payload":1,"close":"10.50","version":2,"payloads":2})"
+            "\n"
+            R"({"payload":2,"close":"10.75","version":2,"payloads":2})"
+            "\n");
+}
+
+}  // namespace
+}  // namespace inkwell::test
