@@ -71,14 +71,18 @@ absl::Status Connection::FindTraits(Program& program) {
   if (sqlite3_stmt_isexplain(program.handle) != 0) return absl::OkStatus();
   const Authorizer::Seen seen = authorizer_.seen;
   Traits& traits = program.traits;
-  traits.writes = sqlite3_stmt_readonly(program.handle) == 0;
+  // DROP ... IF EXISTS compiles to a read while there is nothing to drop, and SQLite recompiles it
+  // unseen when there is. No real read is without columns.
+  const bool has_columns = sqlite3_column_count(program.handle) > 0;
+  traits.writes =
+      sqlite3_stmt_readonly(program.handle) == 0 || (program.trust == Trust::kUser && !has_columns);
   traits.drops_table = seen.drops_table;
   traits.has_long_steps = seen.inspects_file;
   const bool unexplained_write = traits.writes && !seen.changes_rows && !seen.changes_schema;
   if (program.trust == Trust::kUser && (unexplained_write || (seen.counts && !traits.writes))) {
     ABSL_ASSIGN_OR_RETURN(const auto opcodes, Opcodes(*this, program.handle));
     if (opcodes.contains("Vacuum")) return kForbiddenSql("VACUUM is not allowed in SQL");
-    if (opcodes.contains("JournalMode")) traits.writes = false;  // It can only be asking.
+    if (opcodes.contains("JournalMode") && has_columns) traits.writes = false;  // Only asking.
     traits.has_long_steps |= opcodes.contains("Count");
   }
   traits.changes_schema = traits.writes && (seen.changes_schema ||
