@@ -18,7 +18,7 @@ absl::Status Daemon::Start(std::vector<std::string> flags) {
   };
   command.arguments.append_range(flags_);
   ABSL_ASSIGN_OR_RETURN(process_, Process::Spawn(command));
-  return process_->AwaitOutput(Process::kStderr, "serving");
+  return process_->AwaitOutput(Process::kStderr, kReadyLog);
 }
 
 int Daemon::Stop() {

@@ -16,6 +16,9 @@ namespace inkwell::test {
 inline constexpr char kDaemonProgram[] = "server/inkwelld";
 inline constexpr char kCommandProgram[] = "client/inkwell";
 
+// What the daemon logs once it takes calls.
+inline constexpr char kReadyLog[] = " info serving ";
+
 // An inkwelld with a database and a socket in a directory of its own, which outlive restarts.
 class Daemon {
  public:

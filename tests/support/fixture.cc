@@ -55,7 +55,7 @@ void DaemonTest::TearDown() {
 void DaemonTest::Restart(std::vector<std::string> flags) {
   client_.reset();
   const absl::Status started = daemon.Start(std::move(flags));
-  client_.emplace(ClientOptions{.address = daemon.address()});
+  client_.emplace(ClientOptions{.address = daemon.address(), .wait_for_daemon = started.ok()});
   ASSERT_OK(started);
 }
 
