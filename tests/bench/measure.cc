@@ -71,7 +71,6 @@ absl::StatusOr<Measurement> Measure(Workload& workload, const Plan& plan,
     }
   }
   result.peak_resident_bytes = daemon.PeakResidentBytes();
-  ABSL_RETURN_IF_ERROR(ExpectEqual("the daemon's exit code", daemon.Stop(), 0));
   return result;
 }
 

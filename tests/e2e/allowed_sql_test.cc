@@ -110,7 +110,7 @@ TEST_F(AllowedSqlTest, ReservedTablesCannotBeChanged) {
   ASSERT_THAT(tables, testing::Not(IsEmpty()));
   for (const std::string& table : tables) {
     ExpectDenied("DELETE FROM " + table);
-    ExpectDenied("INSERT INTO " + table + " SELECT * FROM " + table);
+    ExpectDenied(absl::StrCat("INSERT INTO ", table, " SELECT * FROM ", table));
     ExpectDenied("DROP TABLE " + table);
     ExpectDenied("ALTER TABLE " + table + " RENAME TO mine");
     ExpectDenied("ALTER TABLE " + table + " ADD COLUMN extra");
