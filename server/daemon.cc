@@ -7,6 +7,7 @@
 
 #include "server/handlers/methods.h"
 #include "server/unix_socket.h"
+#include "storage/sql/idempotency.h"
 
 namespace inkwell::server {
 namespace {
@@ -46,6 +47,10 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   };
   ABSL_ASSIGN_OR_RETURN(daemon->engine_,
                         storage::Engine::Open(flags.database, flags.settings, report_halt));
+  daemon->engine_->AddChore(
+      "removing expired idempotency keys",
+      std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),
+      storage::RemoveExpiredKeys);
   const SocketDirectoryLock lock(sockets);
   ABSL_RETURN_IF_ERROR(FreeSocketPaths(flags).status());
   ABSL_RETURN_IF_ERROR(daemon->Listen(flags));

@@ -75,6 +75,8 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
               "Longest write transaction");
   AddDuration(app, "--read-idle-timeout", settings.read_idle_timeout,
               "Longest pause in a read transaction or a result stream");
+  AddDuration(app, "--idempotency-key-lifetime", settings.idempotency_key_lifetime,
+              "How long an idempotency key is kept");
 
   constexpr size_t kOneMessage = 512 * kMiB;
   constexpr size_t kAnySize = kMiB * kMiB;

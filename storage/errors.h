@@ -12,17 +12,25 @@ inline constexpr ErrorKind kInvalidRequest{Code::kInvalidArgument, "INVALID_REQU
 inline constexpr ErrorKind kInvalidSql{Code::kInvalidArgument, "INVALID_SQL"};
 inline constexpr ErrorKind kInvalidBinding{Code::kInvalidArgument, "INVALID_BINDING"};
 inline constexpr ErrorKind kInvalidValue{Code::kInvalidArgument, "INVALID_VALUE"};
+inline constexpr ErrorKind kInvalidPlan{Code::kInvalidArgument, "INVALID_PLAN"};
 inline constexpr ErrorKind kWriteInRead{Code::kInvalidArgument, "WRITE_IN_READ"};
 inline constexpr ErrorKind kUnknownSavepoint{Code::kInvalidArgument, "UNKNOWN_SAVEPOINT"};
 inline constexpr ErrorKind kForbiddenSql{Code::kPermissionDenied, "FORBIDDEN_SQL"};
+inline constexpr ErrorKind kReservedTarget{Code::kPermissionDenied, "RESERVED_TARGET"};
 inline constexpr ErrorKind kUnimplemented{Code::kUnimplemented, "UNIMPLEMENTED"};
 
 // The data says no.
 inline constexpr ErrorKind kUnknownTemplate{Code::kNotFound, "UNKNOWN_TEMPLATE"};
 inline constexpr ErrorKind kTemplateExists{Code::kAlreadyExists, "TEMPLATE_EXISTS"};
+inline constexpr ErrorKind kKeyReused{Code::kAlreadyExists, "KEY_REUSED"};
+inline constexpr ErrorKind kAlreadyCommitted{Code::kAlreadyExists, "ALREADY_COMMITTED"};
 inline constexpr ErrorKind kUniqueViolation{Code::kAlreadyExists, "UNIQUE_VIOLATION"};
 inline constexpr ErrorKind kConstraintViolation{Code::kFailedPrecondition, "CONSTRAINT_VIOLATION"};
 inline constexpr ErrorKind kExpectationFailed{Code::kFailedPrecondition, "EXPECTATION_FAILED"};
+inline constexpr ErrorKind kNeedsFullDurability{Code::kFailedPrecondition, "NEEDS_FULL_DURABILITY"};
+inline constexpr ErrorKind kBrokenForeignKeys{Code::kFailedPrecondition, "BROKEN_FOREIGN_KEYS"};
+inline constexpr ErrorKind kSchemaDiffers{Code::kFailedPrecondition, "SCHEMA_DIFFERS"};
+inline constexpr ErrorKind kBrokenContract{Code::kDataLoss, "BROKEN_CONTRACT"};
 
 // A module's history disagrees with its plan.
 inline constexpr ErrorKind kInvalidHistory{Code::kFailedPrecondition, "INVALID_HISTORY"};

@@ -31,6 +31,7 @@ struct Settings {
   Duration write_contended_timeout = std::chrono::seconds(10);
   Duration write_total_timeout = std::chrono::minutes(5);
   Duration read_idle_timeout = std::chrono::seconds(30);
+  Duration idempotency_key_lifetime = std::chrono::days(7);
 
   size_t max_request_size = 32 * kMiB;
   size_t max_value_size = 32 * kMiB;

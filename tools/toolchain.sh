@@ -34,7 +34,8 @@ bazel() {
   home=$(environment bazel)
   options=(--repo_env=INKWELL_SDK="$sdk" --repo_env=CC="$sdk/bin/gcc"
     --repo_env=CPLUS_INCLUDE_PATH="$sdk/include")
-  if [[ $1 != query ]]; then
+  [[ $1 == shutdown ]] && options=()
+  if [[ $1 != query && $1 != shutdown ]]; then
     options+=(--action_env=CPLUS_INCLUDE_PATH="$sdk/include"
       --linkopt=-L"$sdk/lib" "--linkopt=-Wl,-rpath,$sdk/lib")
   fi

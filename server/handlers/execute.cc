@@ -1,12 +1,15 @@
 #include "server/handlers/execute.h"
 
 #include "storage/sql/execute.h"
+#include "storage/sql/idempotency.h"
 
 namespace inkwell::server {
 namespace {
 
 absl::StatusOr<Access> AccessFor(const Context& context, const v1::ExecuteRequest& request) {
   if (request.read_only()) return Access::kRead;
+  // A replay must not depend on whether its statements still compile.
+  if (!request.idempotency_key().empty()) return Access::kWrite;
   bool writes = false;
   const std::optional<absl::Status> compiled =
       context.reader.TryCompile([&](storage::Connection& connection) -> absl::Status {
@@ -25,8 +28,10 @@ absl::StatusOr<Access> AccessFor(const Context& context, const v1::ExecuteReques
 absl::StatusOr<Plan> PlanExecute(const Context& context, const v1::ExecuteRequest& request,
                                  v1::ExecuteResponse& response) {
   ABSL_ASSIGN_OR_RETURN(const Access access, AccessFor(context, request));
-  return Plan{access, [&](storage::Connection& connection) {
-                return storage::Execute(connection, request, context.MaxResponseSize(), response);
+  std::string hash = request.idempotency_key().empty() ? "" : storage::HashRequest(request);
+  return Plan{access, [&, hash = std::move(hash)](storage::Connection& connection) {
+                return storage::Execute(connection, request, hash, context.MaxResponseSize(),
+                                        response);
               }};
 }
 

@@ -56,6 +56,7 @@ absl::Status Engine::Start(const std::string& path, absl::AnyInvocable<void()> o
     while (!timer.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
       writer_->DropExpired();
       read_pool_->Tick();
+      SubmitDueChores();
     }
   });
   return absl::OkStatus();
@@ -105,11 +106,11 @@ Session::Rules Engine::WriteRules(Duration idle_timeout) {
                                  settings_.write_total_timeout);
     }
     if (idle > settings_.write_idle_timeout &&
-        (idle > idle_timeout || writer_->has_queued_jobs())) {
+        (idle > idle_timeout || writer_->has_waiting_callers())) {
       return TimedOutTransaction("the transaction was idle for more than", "write-idle-timeout",
                                  settings_.write_idle_timeout);
     }
-    if (age > settings_.write_contended_timeout && writer_->has_queued_jobs()) {
+    if (age > settings_.write_contended_timeout && writer_->has_waiting_callers()) {
       return TimedOutTransaction("others wait to write, and the transaction was open for more than",
                                  "write-contended-timeout", settings_.write_contended_timeout);
     }
@@ -126,6 +127,18 @@ Session::Rules Engine::ReadRules(Duration idle_timeout) {
     return TimedOutTransaction("the read was idle for more than", "read-idle-timeout", limit);
   };
   return {[this](const Session& session) { return read_pool_->MarkLong(&session); }, check_time};
+}
+
+void Engine::AddChore(std::string name, Duration interval, Chore::Step step) {
+  absl::MutexLock lock(chores_mutex_);
+  chores_.emplace_back(std::move(name), interval, std::move(step));
+}
+
+void Engine::SubmitDueChores() {
+  absl::MutexLock lock(chores_mutex_);
+  for (Chore& chore : chores_) {
+    if (!halted_ && chore.TakeIfDue(Clock::now())) Submit(Side::kWrite, &chore);
+  }
 }
 
 absl::StatusOr<std::unique_ptr<QuickReader>> Engine::NewQuickReader(size_t cache_size) {

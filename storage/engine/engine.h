@@ -4,11 +4,13 @@
 #include <absl/status/statusor.h>
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <span>
 #include <string>
 #include <thread>
 
+#include "storage/engine/chore.h"
 #include "storage/engine/job.h"
 #include "storage/engine/quick_reader.h"
 #include "storage/engine/session.h"
@@ -50,6 +52,9 @@ class Engine {
   std::unique_ptr<Session> Begin(Side side, Session::Owner& owner, Deadline deadline, size_t bytes,
                                  Duration idle_timeout = {});
 
+  // Has the writer run `step` after each `interval`, and again while it says there is more.
+  void AddChore(std::string name, Duration interval, Chore::Step step);
+
   absl::StatusOr<std::unique_ptr<QuickReader>> NewQuickReader(size_t cache_size);
 
   // Refuses new work, ends idle sessions, and fails what is not done within `grace`.
@@ -62,6 +67,7 @@ class Engine {
  private:
   explicit Engine(const Settings& settings);
   absl::Status Start(const std::string& path, absl::AnyInvocable<void()> on_halt);
+  void SubmitDueChores();
   Session::Rules WriteRules(Duration idle_timeout);
   Session::Rules ReadRules(Duration idle_timeout);
 
@@ -75,6 +81,8 @@ class Engine {
   std::unique_ptr<Checkpointer> checkpointer_;
   std::unique_ptr<Writer> writer_;
   std::unique_ptr<ReadPool> read_pool_;
+  absl::Mutex chores_mutex_;
+  std::list<Chore> chores_ ABSL_GUARDED_BY(chores_mutex_);
   std::jthread ticker_;
 };
 

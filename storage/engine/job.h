@@ -47,6 +47,7 @@ class Job {
   Deadline deadline;
   size_t bytes = 0;        // The memory that it holds while it waits.
   bool exclusive = false;  // It has the writer to itself, and runs at most once.
+  bool has_caller = true;  // If not, its waiting ends no interactive transaction.
   TimePoint queued_at;     // Set by the engine.
 };
 

@@ -27,6 +27,7 @@ class JobQueue {
   bool empty() const { return jobs_.empty(); }
   size_t size() const { return jobs_.size(); }
   size_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
+  bool has_callers() const { return std::ranges::any_of(jobs_, &Job::has_caller); }
   Job& front() const { return *jobs_.front(); }
 
   void PushBack(Job* job) {

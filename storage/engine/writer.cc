@@ -62,9 +62,9 @@ void Writer::Submit(std::span<Job* const> jobs) {
   for (Job* job : jobs) job->Finish(refusal);
 }
 
-bool Writer::has_queued_jobs() const {
+bool Writer::has_waiting_callers() const {
   absl::MutexLock lock(mutex_);
-  return !queue_.empty();
+  return queue_.has_callers();
 }
 
 void Writer::DropExpired() {
@@ -118,7 +118,8 @@ absl::Status Writer::CheckWhileLockedOut(TimePoint since) {
     }
     return job.deadline.Check(now, drain_deadline_);
   });
-  return has_queued_jobs() ? absl::OkStatus() : kBusy();
+  absl::MutexLock lock(mutex_);
+  return queue_.empty() ? kBusy() : absl::OkStatus();
 }
 
 void Writer::RunGroup() {

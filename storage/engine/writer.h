@@ -26,7 +26,7 @@ class Writer {
 
   void Submit(std::span<Job* const> jobs);
   size_t queued_bytes() const { return queue_.bytes(); }
-  bool has_queued_jobs() const;
+  bool has_waiting_callers() const;
 
   // Answers the queued jobs whose callers have stopped waiting.
   void DropExpired();

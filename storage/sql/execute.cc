@@ -1,6 +1,7 @@
 #include "storage/sql/execute.h"
 
 #include "storage/sql/cursor.h"
+#include "storage/sql/idempotency.h"
 #include "storage/sqlite/schema_guard.h"
 
 namespace inkwell::storage {
@@ -114,11 +115,21 @@ absl::Status RunStatements(Connection& connection, const Statements& statements,
   return budget.CheckExactly(results);
 }
 
-absl::Status Execute(Connection& connection, const v1::ExecuteRequest& request, size_t max_bytes,
+absl::Status Execute(Connection& connection, const v1::ExecuteRequest& request,
+                     std::string_view request_hash, size_t max_bytes,
                      v1::ExecuteResponse& response) {
-  if (!request.idempotency_key().empty()) return kUnimplemented("idempotency_key");
   if (!request.emit().empty()) return kUnimplemented("emit");
-  return RunStatements(connection, request.statements(), max_bytes, *response.mutable_results());
+  const auto run = [&] {
+    return RunStatements(connection, request.statements(), max_bytes, *response.mutable_results());
+  };
+  if (request.idempotency_key().empty()) return run();
+  if (request.read_only()) {
+    return kInvalidRequest(
+        "a `read_only` request stores nothing, so it takes no `idempotency_key`");
+  }
+  ABSL_RETURN_IF_ERROR(RunOnce(connection, request.idempotency_key(), request_hash, response, run));
+  if (!response.replayed()) return absl::OkStatus();
+  return ResponseBudget(connection.settings(), max_bytes).Spend(response.ByteSizeLong());
 }
 
 }  // namespace inkwell::storage

@@ -4,6 +4,7 @@
 
 #include "proto/support/text.h"
 #include "storage/sql/execute.h"
+#include "storage/sql/idempotency.h"
 
 namespace inkwell::storage {
 namespace {
@@ -19,6 +20,9 @@ absl::Status InteractiveTransaction::Run(Connection& connection, const v1::Trans
   if (!std::exchange(begun_, true) && connection.read_only()) {
     // The first read fixes the snapshot.
     ABSL_RETURN_IF_ERROR(connection.Run("PRAGMA schema_version").status());
+  }
+  if (!request.idempotency_key().empty()) {
+    ABSL_RETURN_IF_ERROR(ClaimTransactionKey(connection, request.idempotency_key()));
   }
   absl::Status status = Apply(connection, request, response);
   if (status.ok() || !request.recoverable()) return status;
@@ -43,7 +47,9 @@ absl::Status InteractiveTransaction::Validate(const v1::TransactRequest& request
   if (request.recoverable() && request.finish() != v1::TransactRequest::FINISH_UNSPECIFIED) {
     return kInvalidRequest("a request with `finish` cannot be `recoverable`");
   }
-  if (!request.idempotency_key().empty()) return kUnimplemented("idempotency_key");
+  if (!request.idempotency_key().empty() && request.begin() != v1::TransactRequest::BEGIN_WRITE) {
+    return kInvalidRequest("a read transaction stores nothing, so it takes no `idempotency_key`");
+  }
   if (!request.emit().empty()) return kUnimplemented("emit");
   return absl::OkStatus();
 }
