@@ -117,12 +117,11 @@ std::string Instant::ToString() const {
   const std::chrono::year_month_day date(kFirstDay + days);
   const std::chrono::hh_mm_ss clock(local - days);
   const int offset = std::abs(offset_minutes);
-  return absl::StrFormat("%04d-%02d-%02dT%02d:%02d:%02d.%07d%c%02d:%02d",
-                         static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                         static_cast<unsigned>(date.day()), clock.hours().count(),
-                         clock.minutes().count(), clock.seconds().count(),
-                         clock.subseconds().count(), offset_minutes < 0 ? '-' : '+', offset / 60,
-                         offset % 60);
+  return absl::StrFormat(
+      "%04d-%02d-%02dT%02d:%02d:%02d.%07d%c%02d:%02d", static_cast<int>(date.year()),
+      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
+      clock.minutes().count(), clock.seconds().count(), clock.subseconds().count(),
+      offset_minutes < 0 ? '-' : '+', offset / 60, offset % 60);
 }
 
 }  // namespace inkwell::storage

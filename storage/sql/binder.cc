@@ -1,7 +1,6 @@
 #include "storage/sql/binder.h"
 
-#include "proto/support/text.h"
-#include "storage/scalars/codec.h"
+#include "storage/sql/contracts.h"
 
 namespace inkwell::storage {
 namespace {
@@ -11,8 +10,7 @@ constexpr int kNoSuchParameter = -1;
 constexpr int kAmbiguousParameter = -2;
 
 absl::Status AboutParameter(const absl::Status& status, std::string_view name) {
-  return WithMetadata(WithContext(status, absl::StrCat("parameter ", Excerpt(name))), "parameter",
-                      name);
+  return About("parameter", name, status);
 }
 
 absl::StatusOr<const v1::Value*> Resolve(const v1::Binding& binding,
@@ -35,8 +33,22 @@ absl::StatusOr<const v1::Value*> Resolve(const v1::Binding& binding,
 
 }  // namespace
 
-absl::Status Binder::Capture(const Bindings& constants) {
-  for (const v1::Binding& constant : constants) {
+absl::Status Binder::Constrain(std::span<const Codec> codecs) {
+  codecs_.resize(names_.size());
+  for (const Codec& codec : codecs) {
+    ABSL_ASSIGN_OR_RETURN(const int index, IndexOf(codec.name()));
+    if (std::exchange(codecs_[index], &codec) != nullptr) {
+      return AboutParameter(kInvalidRequest("it has two contracts"), names_[index]);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Binder::Capture(const StoredTemplate& stored) {
+  if (!stored.parameters.empty()) {
+    ABSL_RETURN_IF_ERROR(Constrain(stored.parameters));
+  }
+  for (const v1::Binding& constant : stored.definition.constants()) {
     ABSL_ASSIGN_OR_RETURN(const int index, Claim(constant.name(), State::kCaptured));
     if (constant.has_result()) {
       return AboutParameter(kInvalidBinding("a constant must be a value"), names_[index]);
@@ -120,7 +132,9 @@ absl::StatusOr<int> Binder::IndexOf(std::string_view name) {
 
 absl::Status Binder::Bind(int index, const v1::Value& value) {
   std::string scratch;
-  const absl::StatusOr<Cell> cell = Encode(value, scratch);
+  const Codec* const codec = codecs_.empty() ? nullptr : codecs_[index];
+  const absl::StatusOr<Cell> cell =
+      codec != nullptr ? codec->Encode(value, scratch) : Encode(value, scratch);
   absl::Status status = !cell.ok()        ? cell.status()
                         : scratch.empty() ? statement_.Bind(index, *cell)
                                           : statement_.BindCopy(index, *cell);

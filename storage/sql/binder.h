@@ -5,6 +5,7 @@
 #include <absl/status/status.h>
 
 #include "inkwell/v1/database.pb.h"
+#include "storage/sql/template_store.h"
 #include "storage/sqlite/statement.h"
 
 namespace inkwell::storage {
@@ -22,8 +23,8 @@ class Binder {
         names_(statement.parameter_names()),
         states_(names_.size(), State::kOpen) {}
 
-  // A template's constants. Call it before the others.
-  absl::Status Capture(const Bindings& constants);
+  // Takes a template's parameter contracts and constants. Call it before the others.
+  absl::Status Capture(const StoredTemplate& stored);
 
   // Each binds all parameters that were not captured. `earlier` is what a ResultRef can reach.
   absl::Status BindByName(const Bindings& bindings,
@@ -36,6 +37,7 @@ class Binder {
  private:
   enum class State : char { kOpen, kCaptured, kBound };
 
+  absl::Status Constrain(std::span<const Codec> codecs);
   absl::StatusOr<int> Claim(std::string_view name, State state);
   absl::StatusOr<int> IndexOf(std::string_view name);
   absl::Status Bind(int index, const v1::Value& value);
@@ -43,6 +45,7 @@ class Binder {
   Statement& statement_;
   const std::vector<std::string>& names_;
   absl::InlinedVector<State, 32> states_;
+  absl::InlinedVector<const Codec*, 8> codecs_;  // By parameter; empty without contracts.
   int captured_ = 0;
   absl::flat_hash_map<std::string_view, int> indexes_;  // Only if there are many parameters.
 };

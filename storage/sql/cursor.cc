@@ -1,7 +1,7 @@
 #include "storage/sql/cursor.h"
 
 #include "proto/support/text.h"
-#include "storage/scalars/codec.h"
+#include "storage/sql/contracts.h"
 #include "storage/sqlite/request_counters.h"
 
 namespace inkwell::storage {
@@ -34,12 +34,14 @@ absl::StatusOr<Source> Source::Compile(Connection& connection, const v1::Stateme
   return Source{std::move(stored), std::move(statement)};
 }
 
-void DescribeColumns(const Statement& statement, Columns& columns) {
+void DescribeColumns(const Statement& statement, std::span<const Codec* const> codecs,
+                     Columns& columns) {
   for (int i = 0, count = statement.column_count(); i < count; ++i) {
     v1::Column& column = *columns.Add();
     SetValidText(statement.column_name(i), *column.mutable_name());
     const std::string_view type = statement.declared_type(i);
     if (!type.empty()) SetValidText(type, *column.mutable_declared_type());
+    if (!codecs.empty() && codecs[i] != nullptr) column.set_kind(codecs[i]->kind());
   }
 }
 
@@ -55,7 +57,10 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
         "the statement writes, but was sent as a read; use Execute without `read_only`, or a "
         "write transaction");
   }
-  if (!request_.columns().empty()) return kUnimplemented("contracts");
+  if (!request_.columns().empty()) {
+    ABSL_ASSIGN_OR_RETURN(request_codecs_, MakeCodecs("column", request_.columns()));
+  }
+  must_match_columns_ = !request_codecs_.empty() || !template_codecs().empty();
   const bool named = !request_.bindings().empty();
   const bool positional = !request_.args().empty();
   const bool batch = !request_.batch().empty();
@@ -63,11 +68,15 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
     return kInvalidBinding("use only one of `bindings`, `args` and `batch`");
   }
   if (source_.stored) {
-    ABSL_RETURN_IF_ERROR(binder_.Capture(source_.stored->definition.constants()));
+    ABSL_RETURN_IF_ERROR(binder_.Capture(*source_.stored));
   }
   if (batch) return BindBatchRow();
   return positional ? binder_.BindByPosition(request_.args())
                     : binder_.BindByName(request_.bindings(), earlier);
+}
+
+std::span<const Codec> Cursor::template_codecs() const {
+  return source_.stored ? source_.stored->columns : std::span<const Codec>();
 }
 
 absl::Status Cursor::BindBatchRow() {
@@ -87,6 +96,11 @@ absl::StatusOr<bool> Cursor::Next() {
     if (changes_rows && !running_) counters.BeginStatement();
     const absl::StatusOr<bool> stepped = source_.statement.Step();
     running_ = stepped.value_or(false);
+    if (must_match_columns_ && stepped.ok()) {
+      must_match_columns_ = false;
+      ABSL_ASSIGN_OR_RETURN(codecs_,
+                            MatchColumns(source_.statement, template_codecs(), request_codecs_));
+    }
     if (running_) {
       ++rows_returned_;
       ABSL_RETURN_IF_ERROR(CheckExpectation(/*finished=*/false));
@@ -131,7 +145,12 @@ absl::StatusOr<size_t> Cursor::ReadRow(v1::Row& row) const {
     if (bytes > limit) {
       return PastLimit(kValueTooLarge, "a result row is too large", "max-value-size", limit);
     }
-    Decode(cell, *row.add_values());
+    v1::Value& value = *row.add_values();
+    if (codecs_.empty() || codecs_[i] == nullptr) {
+      Decode(cell, value);
+    } else if (const absl::Status status = codecs_[i]->Decode(cell, value); !status.ok()) {
+      return InBatchRow(About("column", codecs_[i]->name(), status));
+    }
   }
   return bytes + kOverhead * (count + 1);
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "inkwell/v1/database.pb.h"
 #include "storage/sql/binder.h"
@@ -23,7 +24,9 @@ struct Source {
   Statement statement;
 };
 
-void DescribeColumns(const Statement& statement, Columns& columns);
+// `codecs` is empty, or what MatchColumns gave.
+void DescribeColumns(const Statement& statement, std::span<const Codec* const> codecs,
+                     Columns& columns);
 
 // One execution of a v1::Statement, row by row, over all rows of its batch. The request and the
 // connection must outlive it.
@@ -35,11 +38,11 @@ class Cursor {
   // Checks and binds. `earlier` holds the results that the bindings may refer to.
   absl::Status Open(std::span<const v1::StatementResult* const> earlier = {});
 
-  // Whether there is a row. Fails if the expectation does.
+  // Whether there is a row. Fails if the expectation does, or a contract names no column.
   absl::StatusOr<bool> Next();
 
   // After the first Next.
-  void ReadColumns(Columns& columns) const { DescribeColumns(source_.statement, columns); }
+  void ReadColumns(Columns& columns) const { DescribeColumns(source_.statement, codecs_, columns); }
 
   // Adds the current row to `row`, and says about how many bytes it has: at least a quarter of
   // its encoded size.
@@ -50,6 +53,7 @@ class Cursor {
   std::optional<int64_t> last_insert_rowid() const { return last_insert_rowid_; }
 
  private:
+  std::span<const Codec> template_codecs() const;
   absl::Status BindBatchRow();
   absl::Status InBatchRow(const absl::Status& status) const;
   absl::Status CheckExpectation(bool finished) const;
@@ -58,6 +62,9 @@ class Cursor {
   const v1::Statement& request_;
   Source source_;
   Binder binder_;
+  std::vector<Codec> request_codecs_;
+  std::vector<const Codec*> codecs_;  // By column; empty without contracts.
+  bool must_match_columns_ = false;   // The first step may compile again, so it is done after that.
   int batch_row_ = 0;
   bool running_ = false;
   uint64_t rows_returned_ = 0;

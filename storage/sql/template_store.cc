@@ -1,13 +1,20 @@
 #include "storage/sql/template_store.h"
 
 #include "proto/support/text.h"
+#include "storage/sql/contracts.h"
 
 namespace inkwell::storage {
 
 absl::StatusOr<StoredTemplate> StoredTemplate::Parse(std::string_view stored) {
-  StoredTemplate parsed;
-  if (!parsed.definition.ParseFromString(stored)) return kCorrupt("a stored template is damaged");
-  return parsed;
+  v1::Template definition;
+  if (!definition.ParseFromString(stored)) return kCorrupt("a stored template is damaged");
+  return From(std::move(definition));
+}
+
+absl::StatusOr<StoredTemplate> StoredTemplate::From(v1::Template definition) {
+  ABSL_ASSIGN_OR_RETURN(auto parameters, MakeCodecs("parameter", definition.parameters()));
+  ABSL_ASSIGN_OR_RETURN(auto columns, MakeCodecs("column", definition.columns()));
+  return StoredTemplate{std::move(definition), std::move(parameters), std::move(columns)};
 }
 
 const DefinitionStore<StoredTemplate>& TemplateStore() {

@@ -5,16 +5,22 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "inkwell/v1/database.pb.h"
 #include "storage/migrations/definition_store.h"
+#include "storage/scalars/codec.h"
 
 namespace inkwell::storage {
 
 struct StoredTemplate {
   static absl::StatusOr<StoredTemplate> Parse(std::string_view stored);
+  // Fails if a contract is invalid.
+  static absl::StatusOr<StoredTemplate> From(v1::Template definition);
 
   v1::Template definition;
+  std::vector<Codec> parameters;
+  std::vector<Codec> columns;
 };
 
 const DefinitionStore<StoredTemplate>& TemplateStore();

@@ -3,6 +3,7 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include "proto/support/text.h"
+#include "storage/sql/contracts.h"
 #include "storage/sql/cursor.h"
 
 namespace inkwell::storage {
@@ -10,19 +11,24 @@ namespace {
 
 constexpr size_t kMaxTemplateNameSize = 256;
 
-absl::Status DescribeDefinition(Connection& connection, const v1::Template& definition,
+absl::Status DescribeDefinition(Connection& connection, const StoredTemplate& stored,
+                                std::span<const Codec> more_columns,
                                 v1::DescribeResponse& response) {
-  if (!definition.parameters().empty() || !definition.columns().empty()) {
-    return kUnimplemented("contracts");
-  }
   ABSL_ASSIGN_OR_RETURN(Statement statement,
-                        connection.PrepareAfresh(definition.sql(), Trust::kUser));
+                        connection.PrepareAfresh(stored.definition.sql(), Trust::kUser));
   Binder binder(statement);
-  ABSL_RETURN_IF_ERROR(binder.Capture(definition.constants()));
+  ABSL_RETURN_IF_ERROR(binder.Capture(stored));
+  ABSL_ASSIGN_OR_RETURN(const auto codecs, MatchColumns(statement, stored.columns, more_columns));
   for (std::string& name : binder.OpenNames()) response.add_parameter_names(std::move(name));
-  DescribeColumns(statement, *response.mutable_columns());
+  DescribeColumns(statement, codecs, *response.mutable_columns());
   response.set_read_only(!statement.traits().writes);
   return absl::OkStatus();
+}
+
+// As opposed to a failure of the call or the file, such as a deadline.
+bool IsTemplatesFault(const absl::Status& status) {
+  return absl::IsInvalidArgument(status) || kForbiddenSql.Is(status) || kSqlTooLarge.Is(status) ||
+         kValueTooLarge.Is(status);
 }
 
 bool SameDefinition(const v1::Template& a, const v1::Template& b) {
@@ -36,14 +42,11 @@ bool SameDefinition(const v1::Template& a, const v1::Template& b) {
 absl::Status Describe(Connection& connection, const v1::DescribeRequest& request,
                       v1::DescribeResponse& response) {
   ABSL_ASSIGN_OR_RETURN(const Source source, Source::Compile(connection, request.statement()));
-  v1::Template definition;
-  if (source.stored) {
-    definition = source.stored->definition;
-  } else {
-    definition.set_sql(request.statement().sql());
-  }
-  definition.mutable_columns()->MergeFrom(request.statement().columns());
-  return DescribeDefinition(connection, definition, response);
+  ABSL_ASSIGN_OR_RETURN(const auto columns, MakeCodecs("column", request.statement().columns()));
+  if (source.stored) return DescribeDefinition(connection, *source.stored, columns, response);
+  StoredTemplate plain;
+  plain.definition.set_sql(request.statement().sql());
+  return DescribeDefinition(connection, plain, columns, response);
 }
 
 absl::Status RegisterTemplate(Connection& connection, const v1::RegisterTemplateRequest& request,
@@ -58,7 +61,8 @@ absl::Status RegisterTemplate(Connection& connection, const v1::RegisterTemplate
     return kTemplateExists("the template \"", Excerpt(name),
                            "\" has another definition; use a new name, or delete it first");
   }
-  ABSL_RETURN_IF_ERROR(DescribeDefinition(connection, definition, *response.mutable_description()));
+  ABSL_ASSIGN_OR_RETURN(const StoredTemplate stored, StoredTemplate::From(definition));
+  ABSL_RETURN_IF_ERROR(DescribeDefinition(connection, stored, {}, *response.mutable_description()));
   if (existing) return absl::OkStatus();
   return TemplateStore().Put(connection, name, definition.SerializeAsString());
 }
@@ -74,6 +78,22 @@ absl::Status DeleteTemplate(Connection& connection, const v1::DeleteTemplateRequ
                             v1::DeleteTemplateResponse& /*response*/) {
   ABSL_RETURN_IF_ERROR(GetTemplate(connection, request.name()).status());
   return TemplateStore().Erase(connection, request.name());
+}
+
+absl::Status FindBrokenTemplates(Connection& connection,
+                                 google::protobuf::RepeatedPtrField<v1::BrokenTemplate>& broken) {
+  ABSL_ASSIGN_OR_RETURN(const auto all, TemplateStore().List(connection));
+  for (const StoredTemplate& stored : all) {
+    ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
+    v1::DescribeResponse unused;
+    absl::Status status = DescribeDefinition(connection, stored, {}, unused);
+    if (status.ok()) continue;
+    if (!IsTemplatesFault(status)) return status;
+    v1::BrokenTemplate& entry = *broken.Add();
+    entry.set_name(stored.definition.name());
+    entry.set_message(ToError(status).message());
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace inkwell::storage

@@ -4,6 +4,7 @@
 #include <absl/status/status.h>
 
 #include "inkwell/v1/database.pb.h"
+#include "inkwell/v1/schema.pb.h"
 #include "storage/sqlite/connection.h"
 
 namespace inkwell::storage {
@@ -19,5 +20,9 @@ absl::Status ListTemplates(Connection& connection, const v1::ListTemplatesReques
 
 absl::Status DeleteTemplate(Connection& connection, const v1::DeleteTemplateRequest& request,
                             v1::DeleteTemplateResponse& response);
+
+// Adds the stored templates that no longer compile or fit their contracts, in order of name.
+absl::Status FindBrokenTemplates(Connection& connection,
+                                 google::protobuf::RepeatedPtrField<v1::BrokenTemplate>& broken);
 
 }  // namespace inkwell::storage
