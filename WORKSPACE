@@ -28,6 +28,7 @@ sdk(
         "gtest": ["gmock_main"],
         "libpq": ["libpq"],
         "protobuf": ["protobuf"],
+        "re2": ["re2"],
         "simdutf": ["simdutf"],
         "spdlog": ["spdlog"],
         "sqlite": ["sqlite3"],

@@ -15,6 +15,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "inkwell/v1/statement.pb.h"
 
@@ -36,7 +37,7 @@ v1::Value ToValue(const T& from) {
   } else if constexpr (std::same_as<T, std::nullptr_t> || std::same_as<T, std::nullopt_t>) {
     value.set_null(google::protobuf::NULL_VALUE);
   } else if constexpr (std::same_as<T, bool>) {
-    value.set_integer(from ? 1 : 0);
+    value.set_boolean(from);
   } else if constexpr (std::integral<T>) {
     if (std::in_range<int64_t>(from)) value.set_integer(static_cast<int64_t>(from));
   } else if constexpr (std::same_as<T, double> || std::same_as<T, float>) {
@@ -52,6 +53,45 @@ v1::Value ToValue(const T& from) {
     value = from.has_value() ? ToValue(*from) : ToValue(nullptr);
   }
   return value;
+}
+
+// Values of the exact kinds, which the daemon checks. docs/values.md gives their forms.
+inline v1::Value DecimalValue(std::string_view text) {
+  v1::Value value;
+  value.set_decimal(text);
+  return value;
+}
+inline v1::Value GuidValue(std::string_view text) {
+  v1::Value value;
+  value.set_guid(text);
+  return value;
+}
+inline v1::Value DateValue(std::string_view text) {
+  v1::Value value;
+  value.set_date(text);
+  return value;
+}
+inline v1::Value InstantValue(std::string_view text) {
+  v1::Value value;
+  value.set_instant(text);
+  return value;
+}
+
+// What the parameter or column `name` may hold. NULL is not allowed without OrNull().
+inline v1::Contract ContractFor(std::string_view name, v1::ScalarKind kind) {
+  v1::Contract contract;
+  contract.set_name(name);
+  contract.set_kind(kind);
+  return contract;
+}
+inline v1::Contract EnumContract(std::string_view name, const std::vector<std::string>& members) {
+  v1::Contract contract = ContractFor(name, v1::SCALAR_KIND_ENUM);
+  contract.mutable_enum_members()->Add(members.begin(), members.end());
+  return contract;
+}
+inline v1::Contract OrNull(v1::Contract contract) {
+  contract.set_nullable(true);
+  return contract;
 }
 
 // A cell in the first row of an earlier statement of the same request. Both count from 0.
@@ -92,7 +132,7 @@ inline v1::Expectation ExpectRows(uint64_t min, std::optional<uint64_t> max) {
 }
 inline v1::Expectation ExpectRows(uint64_t exactly) { return ExpectRows(exactly, exactly); }
 
-// Adds a positional value, Named(), BatchRow() or ExpectRows() to `statement`.
+// Adds a positional value, Named(), BatchRow(), ExpectRows() or a column's contract.
 template <typename Part>
 void AddPart(v1::Statement& statement, Part&& part) {
   using T = std::remove_cvref_t<Part>;
@@ -102,6 +142,8 @@ void AddPart(v1::Statement& statement, Part&& part) {
     *statement.add_batch() = std::forward<Part>(part);
   } else if constexpr (std::same_as<T, v1::Expectation>) {
     *statement.mutable_expect() = std::forward<Part>(part);
+  } else if constexpr (std::same_as<T, v1::Contract>) {
+    *statement.add_columns() = std::forward<Part>(part);
   } else {
     *statement.add_args() = ToValue(part);
   }

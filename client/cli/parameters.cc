@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -40,14 +41,43 @@ bool ParseReal(std::string_view text, double& real) {
   return error == std::errc() && end == text.end();
 }
 
+// The types whose values are sent as they are written.
+struct TextualType {
+  std::string_view name;
+  v1::ScalarKind kind;
+  v1::Value (*make)(std::string_view);
+};
+constexpr TextualType kTextualTypes[] = {
+    {"text", v1::SCALAR_KIND_STRING, [](std::string_view text) { return ToValue(text); }},
+    {"decimal", v1::SCALAR_KIND_DECIMAL, DecimalValue},
+    {"guid", v1::SCALAR_KIND_GUID, GuidValue},
+    {"date", v1::SCALAR_KIND_DATE, DateValue},
+    {"instant", v1::SCALAR_KIND_INSTANT, InstantValue},
+};
+
+std::optional<v1::ScalarKind> KindOfType(std::string_view type) {
+  if (type == "int") return v1::SCALAR_KIND_INT64;
+  if (type == "bool") return v1::SCALAR_KIND_BOOL;
+  if (type == "blob") return v1::SCALAR_KIND_BYTES;
+  for (const TextualType& textual : kTextualTypes) {
+    if (type == textual.name) return textual.kind;
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<v1::Binding> ParseTyped(std::string_view name, std::string_view type,
                                        std::string_view text) {
   const auto needs = [&](std::string_view what) {
     return kBadArgument("--param ", name, " needs ", what, ", not '", Excerpt(text), "'");
   };
-  if (type == "text") {
-    if (IsUtf8(text)) return Named(name, text);
+  for (const TextualType& textual : kTextualTypes) {
+    if (type != textual.name) continue;
+    if (IsUtf8(text)) return Named(name, textual.make(text));
     return needs("UTF-8 text");
+  }
+  if (type == "bool") {
+    if (bool boolean = false; absl::SimpleAtob(text, &boolean)) return Named(name, boolean);
+    return needs("true or false");
   }
   if (type == "int") {
     if (int64_t integer = 0; absl::SimpleAtoi(text, &integer)) return Named(name, integer);
@@ -71,8 +101,8 @@ absl::StatusOr<v1::Binding> ParseTyped(std::string_view name, std::string_view t
     }
     return needs("the number of an earlier statement");
   }
-  return kBadArgument("--param ", name, " has the unknown type '", type,
-                      "'; use text, int, real, blob, null or result");
+  return kBadArgument("--param ", name, " has the unknown type '", type, "'; use ",
+                      kParameterTypes);
 }
 
 }  // namespace
@@ -88,6 +118,16 @@ absl::StatusOr<v1::Binding> ParseParameter(std::string_view argument) {
                         "'");
   }
   return ParseTyped(target.first, type, sides.second);
+}
+
+absl::StatusOr<v1::Contract> ParseColumn(std::string_view argument) {
+  if (const size_t colon = argument.rfind(':'); colon != argument.npos && IsUtf8(argument)) {
+    if (const auto kind = KindOfType(absl::AsciiStrToLower(argument.substr(colon + 1)))) {
+      return OrNull(ContractFor(argument.substr(0, colon), *kind));
+    }
+  }
+  return kBadArgument("--column takes NAME:TYPE, not '", Excerpt(argument), "'; TYPE is ",
+                      kColumnTypes);
 }
 
 absl::flat_hash_set<std::string_view> ParameterNames(std::string_view sql) {

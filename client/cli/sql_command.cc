@@ -18,6 +18,7 @@ namespace {
 struct SqlArguments {
   std::vector<std::string> statements;
   std::vector<std::string> parameters;
+  std::vector<std::string> columns;
   std::vector<std::string> expectations;
 };
 
@@ -68,6 +69,10 @@ absl::StatusOr<v1::ExecuteRequest> BuildRequest(const SqlArguments& arguments) {
     if (!IsUtf8(sql)) return kBadArgument("statement ", request.statements_size(), " is not UTF-8");
   }
   ABSL_RETURN_IF_ERROR(BindParameters(arguments.parameters, request));
+  for (const std::string& column : arguments.columns) {
+    ABSL_ASSIGN_OR_RETURN(v1::Contract contract, ParseColumn(column));
+    AddPart(*request.mutable_statements()->rbegin(), std::move(contract));
+  }
   for (const std::string& expectation : arguments.expectations) {
     ABSL_RETURN_IF_ERROR(AddExpectation(expectation, request));
   }
@@ -118,8 +123,14 @@ void AddSqlCommand(Commands& commands, CLI::App& app) {
       ->required();
   command
       .add_option("--param", arguments->parameters,
-                  "Bind :NAME; TYPE is text (the default), int, real, blob, null or result")
+                  absl::StrCat("Bind :NAME, as text by default; TYPE is ", kParameterTypes))
       ->type_name("NAME[:TYPE]=VALUE")
+      ->allow_extra_args(false);
+  command
+      .add_option(
+          "--column", arguments->columns,
+          absl::StrCat("Check a result column of the last statement; TYPE is ", kColumnTypes))
+      ->type_name("NAME:TYPE")
       ->allow_extra_args(false);
   command
       .add_option("--expect", arguments->expectations,

@@ -98,7 +98,7 @@ TEST_F(CommandTest, ABadArgumentIsNamed) {
       {"--param=a:int=9223372036854775808", "64-bit integer"},
       {"--param=a:real=1e999", "floating-point"},
       {"--param=a:blob=0", "hexadecimal"},
-      {"--param=a:date=1", "unknown type"},
+      {"--param=a:money=1", "unknown type"},
       {"--param=a", "NAME=TEXT"},
       {"--param=b=1", "no statement has :b"},
       {"--expect=2=1", "from 1 to 1"},

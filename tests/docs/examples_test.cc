@@ -77,5 +77,7 @@ TEST_F(ManualTest, TheReadmeExampleCommitsOnceAndARepeatLeavesNothing) {
             "\n");
 }
 
+TEST_F(ManualTest, TheValuesExampleRuns) { RunExamples("docs/values.md"); }
+
 }  // namespace
 }  // namespace inkwell::test
