@@ -42,6 +42,7 @@ class Commands {
   Action chosen_;
 };
 
+void AddMigrateCommand(Commands& commands, CLI::App& app);
 void AddSqlCommand(Commands& commands, CLI::App& app);
 
 }  // namespace inkwell::cli

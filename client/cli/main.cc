@@ -29,6 +29,7 @@ int Main(int argc, char** argv) {
 
   Commands commands;
   AddSqlCommand(commands, app);
+  AddMigrateCommand(commands, app);
 
   try {
     app.parse(argc, argv);

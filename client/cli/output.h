@@ -22,6 +22,8 @@ class Output {
  public:
   explicit Output(Format format) : format_(format) {}
 
+  Format format() const { return format_; }
+
   // Prints the rows as they come, in constant memory.
   absl::Status Print(RowStream& rows);
 

@@ -9,6 +9,7 @@
 #include <cstddef>
 
 #include "inkwell/v1/database.pb.h"
+#include "inkwell/v1/schema.pb.h"
 
 namespace inkwell::client_internal {
 
@@ -29,6 +30,7 @@ inline Effect EffectOf(const google::protobuf::MessageLite&) { return Effect::kW
 inline Effect EffectOf(const v1::QueryRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::DescribeRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::RegisterTemplateRequest&) { return Effect::kRepeatableWrite; }
 inline Effect EffectOf(const v1::ExecuteRequest& request) {
   if (request.read_only()) return Effect::kRead;

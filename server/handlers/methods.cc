@@ -3,6 +3,7 @@
 #include "server/handlers/execute.h"
 #include "server/handlers/health_call.h"
 #include "server/handlers/pipeline_call.h"
+#include "server/handlers/schema.h"
 #include "server/handlers/transact_call.h"
 #include "server/rpc/paged_call.h"
 #include "storage/sql/query.h"
@@ -21,6 +22,10 @@ std::span<const Method> AllMethods() {
       {"DatabaseService.RegisterTemplate", Direct<kWrite, storage::RegisterTemplate>},
       {"DatabaseService.ListTemplates", Direct<kRead, storage::ListTemplates>},
       {"DatabaseService.DeleteTemplate", Direct<kWrite, storage::DeleteTemplate>},
+
+      {.name = "SchemaService.ApplyMigrations", .plan = Planned<PlanApplyMigrations>, .has_default_deadline = false},
+      {.name = "SchemaService.BaselineMigrations", .plan = Planned<PlanBaselineMigrations>, .has_default_deadline = false},
+      {"SchemaService.ListMigrations", Direct<kRead, ListMigrations>},
 
       {.name = "PipelineService.Pipeline", .new_stream = StreamCall::New<PipelineCall>},
 

@@ -62,6 +62,11 @@ absl::StatusOr<std::vector<v1::AppliedMigration>> ReadHistory(Connection& connec
 absl::StatusOr<int> CountApplied(Connection& connection, std::string_view module,
                                  const Migrations& plan) {
   ABSL_ASSIGN_OR_RETURN(const auto history, ReadHistory(connection, module));
+  return CountApplied(history, plan);
+}
+
+absl::StatusOr<int> CountApplied(std::span<const v1::AppliedMigration> history,
+ const Migrations& plan) {
   int applied = 0;
   for (const v1::AppliedMigration& row : history) {
     if (row.version() != applied + 1) {

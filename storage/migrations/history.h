@@ -25,6 +25,8 @@ absl::StatusOr<std::vector<v1::AppliedMigration>> ReadHistory(Connection& connec
 // How many migrations of `plan` have been applied. Fails if the history is not a prefix of it.
 absl::StatusOr<int> CountApplied(Connection& connection, std::string_view module,
                                  const Migrations& plan);
+absl::StatusOr<int> CountApplied(std::span<const v1::AppliedMigration> history,
+ const Migrations& plan);
 
 // Calls `run` for each migration of `plan` that is not in the history yet, and records it.
 absl::StatusOr<std::vector<v1::AppliedMigration>> ApplyPending(

@@ -1,0 +1,177 @@
+#include "client/cli/migration_files.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+
+#include "client/cli/command.h"
+#include "storage/migrations/plan.h"
+#include "storage/migrations/script.h"
+#include "storage/migrations/sql_tokens.h"
+
+namespace inkwell::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using storage::kInvalidPlan;
+
+std::string FileAndLine(const fs::path& file, std::string_view text_before) {
+  return absl::StrCat(file.string(), ":", 1 + std::ranges::count(text_before, '\n'));
+}
+
+// The file's text, without a BOM and with CRLF as LF.
+absl::StatusOr<std::string> ReadPlanText(const fs::path& file) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(file, error);
+  if (error) return kBadArgument("cannot read ", file.string(), ": ", error.message());
+  if (const size_t limit = storage::Settings().max_request_size; size > limit) {
+    return kRequestTooLarge(file.string(), " has ", size, " bytes and a plan's limit is ", limit);
+  }
+  std::string bytes(size, '\0');
+  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
+    return kBadArgument("cannot read ", file.string(), ": ", std::strerror(errno));
+  }
+  const std::string_view text = absl::StripPrefix(bytes, "\xEF\xBB\xBF");
+  for (size_t start = 0; start < text.size();) {
+    const std::string_view line = text.substr(start, text.find('\n', start) - start);
+    if (!IsUtf8(line) || line.contains('\0')) {
+      return kInvalidPlan(FileAndLine(file, text.substr(0, start)),
+                          ": this is not UTF-8 text; if the file is UTF-16 or in a code page, "
+                          "save it as UTF-8");
+    }
+    start += line.size() + 1;
+  }
+  return absl::StrReplaceAll(text, {{"\r\n", "\n"}});
+}
+
+// SQLite does not end a comment at a lone CR, so it would take the next statements for comment.
+absl::Status RefuseLoneCr(const fs::path& file, std::string_view text) {
+  storage::SqlTokens tokens(text);
+  while (!tokens.rest().empty()) {
+    const storage::SqlToken token = tokens.Next();
+    if (token.kind != storage::SqlToken::kString && token.text.contains('\r')) {
+      return kInvalidPlan(FileAndLine(file, {text.data(), token.text.data()}),
+                          ": a line ends with CR alone; save the file with LF or CRLF");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// The version in a name like 0001_name.sql, or 0 for a file that nobody would take for a migration.
+absl::StatusOr<int> VersionOfFile(const fs::path& file) {
+  const std::string name = absl::AsciiStrToLower(file.filename().string());
+  const size_t digits = name.find_first_not_of("0123456789");
+  if (name.starts_with('.') || (digits == 0 && !name.contains(".sql"))) return 0;
+  if (name.ends_with(".down.sql")) {
+    return kInvalidPlan(file.string(), ": there are no down migrations; move it elsewhere");
+  }
+  int version = 0;
+  if (!name.ends_with(".sql") || !absl::SimpleAtoi(name.substr(0, digits), &version) ||
+      version < 1) {
+    return kInvalidPlan(file.string(),
+                        ": a migration is named like 0001_name.sql, from version 1; rename the "
+                        "file or move it elsewhere");
+  }
+  return version;
+}
+
+absl::StatusOr<std::map<int, fs::path>> ListMigrationFiles(const fs::path& directory) {
+  std::map<int, fs::path> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
+       entry.increment(error)) {
+    ABSL_ASSIGN_OR_RETURN(const int version, VersionOfFile(entry->path()));
+    if (version == 0 || files.emplace(version, entry->path()).second) continue;
+    return kInvalidPlan(files[version].string(), " and ", entry->path().string(),
+                        " both have version ", version);
+  }
+  if (error) return kBadArgument("cannot read ", directory.string(), ": ", error.message());
+  if (files.empty()) return kInvalidPlan(directory.string(), " has no file like 0001_name.sql");
+  return files;
+}
+
+absl::Status ReadSqlPlan(const fs::path& directory, PlanFiles& plan) {
+  ABSL_ASSIGN_OR_RETURN(const auto files, ListMigrationFiles(directory));
+  for (const auto& [version, file] : files) {
+    v1::Migration& migration = *plan.migrations.Add();
+    if (version != plan.migrations.size()) {
+      return kInvalidPlan(file.string(), " has version ", version, ", but no file has version ",
+                          plan.migrations.size());
+    }
+    migration.set_version(version);
+    ABSL_ASSIGN_OR_RETURN(const std::string text, ReadPlanText(file));
+    ABSL_RETURN_IF_ERROR(RefuseLoneCr(file, text));
+    PlanFiles::Origin& origin = plan.origins.emplace_back(file);
+    for (const storage::ScriptStatement& statement : storage::SplitScript(text)) {
+      migration.add_statements(statement.text);
+      origin.lines.push_back(statement.line);
+    }
+    if (origin.lines.empty()) return kInvalidPlan(file.string(), " has no statement");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadJsonPlan(const fs::path& file, PlanFiles& plan) {
+  ABSL_ASSIGN_OR_RETURN(const std::string text, ReadPlanText(file));
+  v1::ApplyMigrationsRequest request;
+  const absl::Status parsed = google::protobuf::util::JsonStringToMessage(text, &request);
+  if (!parsed.ok()) {
+    return kInvalidPlan(file.string(), " is neither a directory nor JSON like ",
+                        R"({"migrations": [{"version": 1, "statements": ["..."]}]}: )",
+                        parsed.message());
+  }
+  if (request.dry_run()) return kInvalidPlan(file.string(), ": give --dry-run as an option");
+  if (!request.module().empty() && request.module() != plan.module) {
+    return kInvalidPlan(file.string(), " is for the module ", request.module(), ", not ",
+                        plan.module);
+  }
+  plan.migrations = std::move(*request.mutable_migrations());
+  plan.origins.assign(plan.migrations.size(), {.file = file});
+  return absl::OkStatus();
+}
+
+std::optional<size_t> NumberInMetadata(const v1::Error& error, std::string_view key) {
+  const auto entry = error.metadata().find(key);
+  size_t number = 0;
+  if (entry == error.metadata().end() || !absl::SimpleAtoi(entry->second, &number)) return {};
+  return number;
+}
+
+}  // namespace
+
+absl::StatusOr<PlanFiles> PlanFiles::Read(const std::string& module, const fs::path& path) {
+  ABSL_RETURN_IF_ERROR(storage::CheckModuleId(module));
+  PlanFiles plan{.module = module};
+  std::error_code unreadable;  // Reading it as a file gives the cause.
+  ABSL_RETURN_IF_ERROR(fs::is_directory(path, unreadable) ? ReadSqlPlan(path, plan)
+                                                          : ReadJsonPlan(path, plan));
+  const absl::Status checked = storage::CheckMigrations(module, plan.migrations);
+  if (checked.ok()) return plan;
+  return ToError(checked).metadata().empty() ? WithContext(checked, path.string())
+                                             : plan.Locate(checked);
+}
+
+absl::Status PlanFiles::Locate(const absl::Status& status) const {
+  if (status.ok()) return status;
+  v1::Error error = ToError(status);
+  const size_t version = NumberInMetadata(error, "version").value_or(0);
+  if (version < 1 || version > origins.size()) return status;
+  const Origin& origin = origins[version - 1];
+  std::string place = origin.file.string();
+  if (const auto statement = NumberInMetadata(error, "statement")) {
+    const std::string context = storage::StatementContext(module, version, *statement) + ": ";
+    error.set_message(std::string(absl::StripPrefix(error.message(), context)));
+    place += *statement < origin.lines.size()
+                 ? absl::StrCat(":", origin.lines[*statement])
+                 : absl::StrCat(": version ", version, ", statement ", *statement + 1);
+  }
+  return WithContext(ToStatus(error), place);
+}
+
+}  // namespace inkwell::cli

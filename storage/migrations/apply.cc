@@ -1,0 +1,78 @@
+#include "storage/migrations/apply.h"
+
+#include "proto/support/text.h"
+#include "storage/migrations/foreign_keys.h"
+#include "storage/migrations/plan.h"
+#include "storage/migrations/removal.h"
+#include "storage/sqlite/request_counters.h"
+#include "storage/sqlite/schema_guard.h"
+
+namespace inkwell::storage {
+namespace {
+
+absl::Status PrepareAndRun(Connection& connection, std::string_view sql) {
+  ABSL_ASSIGN_OR_RETURN(Statement statement, connection.PrepareAfresh(sql, Trust::kUser));
+  if (!statement.parameter_names().empty()) {
+    return kInvalidPlan("a migration cannot have parameters, such as ",
+                        statement.parameter_names().front());
+  }
+  const auto run = [&]() -> absl::Status {
+    for (bool more = true; more;) {
+      ABSL_ASSIGN_OR_RETURN(more, statement.Step());
+    }
+    return absl::OkStatus();
+  };
+  if (statement.traits().changes_schema) return GuardSchemaChange(connection, run);
+  auto& counters = connection.Local<RequestCounters>();
+  counters.BeginStatement();
+  absl::Status status = run();
+  counters.EndStatement();
+  return status;
+}
+
+absl::Status RunMigrationStatement(Connection& connection, std::string_view sql) {
+  ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
+  const auto run = [&] { return PrepareAndRun(connection, sql); };
+  const std::optional<Removal> removal = RemovalBy(sql);
+  return removal && removal->drops_table() ? WithoutForeignKeys(connection, run) : run();
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<v1::AppliedMigration>> ApplyMigrations(Connection& connection,
+                                                                  std::string_view module,
+                                                                  const Migrations& plan) {
+  std::vector<v1::AppliedMigration> added;
+  ABSL_ASSIGN_OR_RETURN(const int applied, CountApplied(connection, module, plan));
+  if (applied == plan.size()) return added;
+
+  const auto run_one = [&](const v1::Migration& migration) -> absl::Status {
+    for (int i = 0; i < migration.statements_size(); ++i) {
+      ABSL_RETURN_IF_ERROR(AtStatement(RunMigrationStatement(connection, migration.statements(i)),
+                                       module, migration.version(), i));
+    }
+    return absl::OkStatus();
+  };
+  const absl::Status status =
+      GuardForeignKeys(connection, RemovalsIn(plan, applied), [&]() -> absl::Status {
+        ABSL_ASSIGN_OR_RETURN(added, ApplyPending(connection, module, plan, run_one));
+        return absl::OkStatus();
+      });
+  if (status.ok()) return added;
+  if (added.empty()) return status;
+  // Every statement ran, and the keys were found broken at the end.
+  const absl::Status located = WithContext(
+      status, absl::StrCat("module ", Excerpt(module), ", after version ", plan.size()));
+  return WithMetadata(WithMetadata(located, "module", module), "version", plan.size());
+}
+
+absl::Status Rehearse(Connection& connection, absl::FunctionRef<absl::Status()> work) {
+  absl::Status outcome;
+  const absl::Status undone = Atomically(connection, [&] {
+    outcome = work();
+    return absl::AbortedError("only a rehearsal");
+  });
+  return absl::IsAborted(undone) ? outcome : undone;
+}
+
+}  // namespace inkwell::storage

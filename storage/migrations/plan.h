@@ -1,0 +1,29 @@
+// The rules for a user's plan, which need no database.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <string>
+#include <string_view>
+
+#include "storage/migrations/history.h"
+
+namespace inkwell::storage {
+
+// Refuses malformed ids, and those of the modules that the daemon applies itself.
+absl::Status CheckModuleId(std::string_view module);
+
+// Versions count from 1, and each has statements that change the schema or rows, one to a string.
+absl::Status CheckMigrations(std::string_view module, const Migrations& plan);
+
+// Finds the syntax errors that SQLite can see without the tables. Running the plan finds the rest.
+absl::Status CheckSyntax(std::string_view module, const Migrations& plan);
+
+// How a failure's message begins when one statement caused it. Statements count from 0.
+std::string StatementContext(std::string_view module, int version, int statement);
+
+// `status` with that context, and with its three parts as metadata.
+absl::Status AtStatement(const absl::Status& status, std::string_view module, int version,
+                         int statement);
+
+}  // namespace inkwell::storage

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace inkwell::storage {
+
+struct ScriptStatement {
+  // From the first non-blank character after the previous statement, so with the comments before
+  // it, through its semicolon. This rule feeds fingerprints, and can never change.
+  std::string_view text;
+  int line = 0;          // Of its first word, from 1.
+  bool complete = true;  // Only the last can lack its semicolon, or a closing quote or END.
+};
+
+// Splits SQL text where SQLite ends statements, in linear time. Comments after the last statement
+// are dropped. The results point into `script`.
+std::vector<ScriptStatement> SplitScript(std::string_view script);
+
+}  // namespace inkwell::storage

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tests/support/fixture.h"
+#include "tests/support/outsider.h"
+
+namespace inkwell::test {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// The statements of version 1, then of version 2, and so on.
+using Versions = std::vector<std::vector<std::string>>;
+
+template <typename Request = v1::ApplyMigrationsRequest>
+Request PlanOf(const Versions& versions, std::string_view module = "app") {
+  Request request;
+  request.set_module(module);
+  for (const auto& statements : versions) {
+    v1::Migration& migration = *request.add_migrations();
+    migration.set_version(request.migrations_size());
+    migration.mutable_statements()->Assign(statements.begin(), statements.end());
+  }
+  return request;
+}
+
+class MigrationTest : public DaemonTest {
+ protected:
+  absl::StatusOr<v1::ApplyMigrationsResponse> Apply(const Versions& versions) {
+    return client().ApplyMigrations(PlanOf(versions));
+  }
+  absl::StatusOr<v1::ApplyMigrationsResponse> DryRun(const Versions& versions) {
+    v1::ApplyMigrationsRequest request = PlanOf(versions);
+    request.set_dry_run(true);
+    return client().ApplyMigrations(request);
+  }
+  int RecordedVersions() { return client().ListMigrations("app").value().migrations_size(); }
+  Lines Tables() { return Rows("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY 1"); }
+  Lines Outside(const std::string& sql) { return Outsider(daemon.database()).Rows(sql); }
+};
+
+}  // namespace inkwell::test
