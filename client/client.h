@@ -69,10 +69,13 @@ class Client {
   absl::Status DeleteTemplate(std::string_view name, CallOptions options = {});
 
   // Neither has a deadline unless `options` gives one. After kOutcomeUnknown, call it again.
-  absl::StatusOr<v1::ApplyMigrationsResponse> ApplyMigrations(const v1::ApplyMigrationsRequest& request, CallOptions options = {});
-  absl::StatusOr<v1::BaselineMigrationsResponse> BaselineMigrations(const v1::BaselineMigrationsRequest& request, CallOptions options = {});
+  absl::StatusOr<v1::ApplyMigrationsResponse> ApplyMigrations(
+      const v1::ApplyMigrationsRequest& request, CallOptions options = {});
+  absl::StatusOr<v1::BaselineMigrationsResponse> BaselineMigrations(
+      const v1::BaselineMigrationsRequest& request, CallOptions options = {});
   // The history of `module`, or of every module if it is empty.
-  absl::StatusOr<v1::ListMigrationsResponse> ListMigrations(std::string_view module = "", CallOptions options = {});
+  absl::StatusOr<v1::ListMigrationsResponse> ListMigrations(std::string_view module = "",
+                                                            CallOptions options = {});
 
  private:
   std::shared_ptr<client_internal::Connection> connection_;

@@ -6,7 +6,8 @@ namespace inkwell {
 namespace {
 
 constexpr client_internal::Method kApplyMigrations{"/inkwell.v1.SchemaService/ApplyMigrations"};
-constexpr client_internal::Method kBaselineMigrations{"/inkwell.v1.SchemaService/BaselineMigrations"};
+constexpr client_internal::Method kBaselineMigrations{
+    "/inkwell.v1.SchemaService/BaselineMigrations"};
 constexpr client_internal::Method kListMigrations{"/inkwell.v1.SchemaService/ListMigrations"};
 
 // A migration takes as long as it takes, but the wait for an absent daemon keeps the usual limit.

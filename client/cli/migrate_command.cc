@@ -1,6 +1,5 @@
 // inkwell migrate: applies, reviews and records a module's migrations.
 
-
 #include <iostream>
 #include <map>
 #include <memory>
@@ -79,8 +78,9 @@ absl::Status PrintDifferences(const v1::BaselineMigrationsResponse& response, Ou
   const auto show = [](std::string_view sql) { return sql.empty() ? "(none)" : PrintableSql(sql); };
   for (const v1::SchemaDifference& difference : response.differences()) {
     *report.add_rows() = BatchRow(difference.object(), difference.planned(), difference.live());
-    absl::StrAppend(&text, Printable(difference.object()), "\n  planned: ",
-                    show(difference.planned()), "\n  live:    ", show(difference.live()), "\n");
+    absl::StrAppend(&text, Printable(difference.object()),
+                    "\n  planned: ", show(difference.planned()),
+                    "\n  live:    ", show(difference.live()), "\n");
   }
   return output.format() == Format::kJson ? output.Print(report) : WriteStdout(text);
 }
@@ -160,8 +160,7 @@ void AddMigrateCommand(Commands& commands, CLI::App& app) {
     command.add_option("--module", arguments->module, "Whose history this is")
         ->type_name("ID")
         ->required();
-    command
-        .add_option("plan", arguments->path, "A directory of files like 0001_name.sql, or JSON")
+    command.add_option("plan", arguments->path, "A directory of files like 0001_name.sql, or JSON")
         ->type_name("PATH")
         ->required();
     return command;

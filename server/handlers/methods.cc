@@ -23,8 +23,12 @@ std::span<const Method> AllMethods() {
       {"DatabaseService.ListTemplates", Direct<kRead, storage::ListTemplates>},
       {"DatabaseService.DeleteTemplate", Direct<kWrite, storage::DeleteTemplate>},
 
-      {.name = "SchemaService.ApplyMigrations", .plan = Planned<PlanApplyMigrations>, .has_default_deadline = false},
-      {.name = "SchemaService.BaselineMigrations", .plan = Planned<PlanBaselineMigrations>, .has_default_deadline = false},
+      {.name = "SchemaService.ApplyMigrations",
+       .plan = Planned<PlanApplyMigrations>,
+       .has_default_deadline = false},
+      {.name = "SchemaService.BaselineMigrations",
+       .plan = Planned<PlanBaselineMigrations>,
+       .has_default_deadline = false},
       {"SchemaService.ListMigrations", Direct<kRead, ListMigrations>},
 
       {.name = "PipelineService.Pipeline", .new_stream = StreamCall::New<PipelineCall>},

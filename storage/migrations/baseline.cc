@@ -66,7 +66,8 @@ std::vector<std::string> CanonicalTokens(std::string_view sql) {
     } else {
       canonical.push_back('"' + word);
     }
-    after_default = token.Is("DEFAULT") && !(canonical.size() > 1 && canonical.end()[-2] == "\"set");
+    after_default =
+        token.Is("DEFAULT") && !(canonical.size() > 1 && canonical.end()[-2] == "\"set");
   }
   return canonical;
 }

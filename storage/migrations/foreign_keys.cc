@@ -116,7 +116,8 @@ absl::StatusOr<Faults> FindFaults(Connection& connection, const MovedTables& mov
   Faults faults;
   absl::flat_hash_map<std::string, absl::StatusOr<std::string>> checks;
   for (const ForeignKey& key : keys) {
-    if (scope == KeyScope::kMovedTables && !moved.Has(key.child) && !moved.Has(key.parent)) continue;
+    if (scope == KeyScope::kMovedTables && !moved.Has(key.child) && !moved.Has(key.parent))
+      continue;
     if (!key.parent_exists && moved.Has(key.parent)) {
       AddFault(faults, {FaultKind::kMissingParent, absl::AsciiStrToLower(key.parent), ""}, 1,
                absl::StrCat(key.child, " would refer to the table ", key.parent,

@@ -66,7 +66,7 @@ absl::StatusOr<int> CountApplied(Connection& connection, std::string_view module
 }
 
 absl::StatusOr<int> CountApplied(std::span<const v1::AppliedMigration> history,
- const Migrations& plan) {
+                                 const Migrations& plan) {
   int applied = 0;
   for (const v1::AppliedMigration& row : history) {
     if (row.version() != applied + 1) {

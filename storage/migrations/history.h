@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<v1::AppliedMigration>> ReadHistory(Connection& connec
 absl::StatusOr<int> CountApplied(Connection& connection, std::string_view module,
                                  const Migrations& plan);
 absl::StatusOr<int> CountApplied(std::span<const v1::AppliedMigration> history,
- const Migrations& plan);
+                                 const Migrations& plan);
 
 // Calls `run` for each migration of `plan` that is not in the history yet, and records it.
 absl::StatusOr<std::vector<v1::AppliedMigration>> ApplyPending(

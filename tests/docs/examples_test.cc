@@ -79,5 +79,9 @@ TEST_F(ManualTest, TheReadmeExampleCommitsOnceAndARepeatLeavesNothing) {
 
 TEST_F(ManualTest, TheValuesExampleRuns) { RunExamples("docs/values.md"); }
 
+TEST_F(ManualTest, TheRebuildRecipeKeepsChildrenViewsTriggersAndTheCounter) {
+  RunExamples("docs/migrations.md");
+}
+
 }  // namespace
 }  // namespace inkwell::test

@@ -22,20 +22,34 @@ TEST_F(MigrationTest, OnlyThePendingVersionsRun) {
 
 TEST_F(MigrationTest, TheScanTakesOneStatementThatChangesSomething) {
   Must("CREATE TABLE t(x)");
-  for (const char* sql :
-       {"drop table t", "/* c */ DROP TABLE t; -- c", "INSERT INTO t VALUES ('a;b')",
-        "CREATE TABLE [a;b] (x)", "INSERT OR REPLACE INTO t VALUES (1)", "CREATE VIEW v AS SELECT 1",
-        "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; SELECT CASE 1 WHEN 1 THEN 2 END; END;"}) {
+  for (const char* sql : {"drop table t", "/* c */ DROP TABLE t; -- c",
+                          "INSERT INTO t VALUES ('a;b')", "CREATE TABLE [a;b] (x)",
+                          "INSERT OR REPLACE INTO t VALUES (1)", "CREATE VIEW v AS SELECT 1",
+                          "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; SELECT CASE 1 WHEN 1 "
+                          "THEN 2 END; END;"}) {
     EXPECT_OK(DryRun({{sql}})) << sql;
   }
-  for (const char* sql :
-       {"", " \u00a0", "-- only a comment", ";DROP TABLE t", "DROP TABLE t;;",
-        "DROP TABLE a; DROP TABLE b", "PRAGMA user_version = 1", "ATTACH 'x' AS x", "BEGIN",
-        "COMMIT", "SELECT 1", "VACUUM", "REPLACE INTO t VALUES (1)",
-        "WITH n AS (SELECT 1) INSERT INTO t SELECT * FROM n", "DROP TABLE t /* open",
-        "DROP TABLE 't", "DROP TABLE [t", "DROP TABLE t; -- c\rDROP TABLE item",
-        "INSERT INTO t VALUES (:x)", "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1;",
-        "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END; DROP TABLE t"}) {
+  for (const char* sql : {"",
+                          " \u00a0",
+                          "-- only a comment",
+                          ";DROP TABLE t",
+                          "DROP TABLE t;;",
+                          "DROP TABLE a; DROP TABLE b",
+                          "PRAGMA user_version = 1",
+                          "ATTACH 'x' AS x",
+                          "BEGIN",
+                          "COMMIT",
+                          "SELECT 1",
+                          "VACUUM",
+                          "REPLACE INTO t VALUES (1)",
+                          "WITH n AS (SELECT 1) INSERT INTO t SELECT * FROM n",
+                          "DROP TABLE t /* open",
+                          "DROP TABLE 't",
+                          "DROP TABLE [t",
+                          "DROP TABLE t; -- c\rDROP TABLE item",
+                          "INSERT INTO t VALUES (:x)",
+                          "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1;",
+                          "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END; DROP TABLE t"}) {
     EXPECT_THAT(Apply({{sql}}), Fails(Code::kInvalidArgument, "INVALID_PLAN")) << sql;
   }
   // The scan sees one long literal here, and SQLite sees two statements.
@@ -49,7 +63,8 @@ TEST_F(MigrationTest, APlanNeedsAnIdOfItsOwnAndVersionsFromOne) {
        Lines{"", "\u3000", std::string(199, 'm') + "\U0001F680", std::string("a\0b", 3),
              "inkwell.templates", "cohesive.storage.commits/v1"}) {
     EXPECT_THAT(client().ApplyMigrations(PlanOf({{kCreateA}}, id)), invalid) << id;
-    EXPECT_THAT(client().BaselineMigrations(PlanOf<v1::BaselineMigrationsRequest>({}, id)), invalid);
+    EXPECT_THAT(client().BaselineMigrations(PlanOf<v1::BaselineMigrationsRequest>({}, id)),
+                invalid);
   }
   v1::ApplyMigrationsRequest gap = PlanOf({{kCreateA}, {kCreateB}});
   gap.mutable_migrations(1)->set_version(3);
@@ -100,8 +115,9 @@ TEST_F(MigrationTest, ConcurrentAppliersRunEachVersionOnce) {
   std::vector<std::jthread> appliers(6);
   for (std::jthread& applier : appliers) {
     applier = std::jthread([&] {
-      const auto response = Client({.address = daemon.address()})
-                                .ApplyMigrations(PlanOf({{kCreateA}, {"INSERT INTO a VALUES (1)"}}));
+      const auto response =
+          Client({.address = daemon.address()})
+              .ApplyMigrations(PlanOf({{kCreateA}, {"INSERT INTO a VALUES (1)"}}));
       ASSERT_OK(response);
       applied += response->applied_size();
     });

@@ -17,7 +17,8 @@ class BaselineTest : public MigrationTest {
 
 TEST_F(BaselineTest, AMatchingSchemaIsRecordedWithoutRunningAnything) {
   const Versions plan = {
-      {"create table if not exists \"item\" ( -- rows\n [id] integer primary key, `tag` text unique)"},
+      {"create table if not exists \"item\" ( -- rows\n [id] integer primary key, `tag` text "
+       "unique)"},
       {"ALTER TABLE item ADD COLUMN body BLOB;", "INSERT INTO item(tag) VALUES ('seed')"}};
   EXPECT_THAT(Differences(plan, /*dry_run=*/true), IsEmpty());
   EXPECT_THAT(Tables(), ElementsAre("item"));

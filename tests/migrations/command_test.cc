@@ -91,8 +91,8 @@ TEST_F(MigrateCommandTest, AMistakeNamesItsFileAndLine) {
 
 TEST_F(MigrateCommandTest, AJsonPlanIsTakenVerbatim) {
   const Outcome outcome = Migrate(
-      "apply",
-      {{"plan.json", R"({"migrations": [{"version": 1, "statements": [" DROP\r\nTABLE item "]}]})"}});
+      "apply", {{"plan.json",
+                 R"({"migrations": [{"version": 1, "statements": [" DROP\r\nTABLE item "]}]})"}});
   ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
   EXPECT_THAT(Apply({{" DROP\r\nTABLE item "}}).value().applied(), IsEmpty());
   ExpectRefusal("plan", {{"plan.json", R"({"module": "other"})"}}, "is for the module other");

@@ -56,9 +56,9 @@ TEST_F(RebuildTest, KeysAreEnforcedAgainAfterAFailedDrop) {
 
 TEST_F(RebuildTest, OldOrphansDoNotBlockARebuildOfEitherTable) {
   Outside("PRAGMA foreign_keys = OFF; INSERT INTO child VALUES (9)");
-  const Lines rebuild_child =
-      Rebuild("child", "(item PRIMARY KEY REFERENCES item DEFERRABLE INITIALLY DEFERRED) WITHOUT ROWID",
-              "SELECT item FROM child");
+  const Lines rebuild_child = Rebuild(
+      "child", "(item PRIMARY KEY REFERENCES item DEFERRABLE INITIALLY DEFERRED) WITHOUT ROWID",
+      "SELECT item FROM child");
   const Lines again = Rebuild("child", "(item REFERENCES item)", "SELECT item FROM child");
   ASSERT_OK(Apply({RebuildItem(), rebuild_child, again, {"ALTER TABLE item RENAME TO thing"}}));
   EXPECT_THAT(Children(), ElementsAre("1", "2", "9"));
@@ -69,8 +69,8 @@ TEST_F(RebuildTest, OldOrphansDoNotExcuseNewOnes) {
   Outside(
       "PRAGMA foreign_keys = OFF; INSERT INTO child VALUES (9);"
       "CREATE TABLE p(id PRIMARY KEY); CREATE TABLE c(p REFERENCES p)");
-  for (const char* sql : {"UPDATE child SET item = 8 WHERE item = 9", "INSERT INTO child VALUES (9)",
-                          "INSERT INTO c VALUES (1)"}) {
+  for (const char* sql : {"UPDATE child SET item = 8 WHERE item = 9",
+                          "INSERT INTO child VALUES (9)", "INSERT INTO c VALUES (1)"}) {
     EXPECT_THAT(Apply({RebuildItem(), {sql}}),
                 Fails(Code::kFailedPrecondition, "BROKEN_FOREIGN_KEYS"))
         << sql;
