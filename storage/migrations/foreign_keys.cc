@@ -135,7 +135,8 @@ absl::StatusOr<Faults> FindFaults(Connection& connection, const MovedTables& mov
       continue;
     }
     ABSL_RETURN_IF_ERROR(any_broken.status());
-    if (!any_broken->empty()) ABSL_RETURN_IF_ERROR(AddOrphans(connection, key, moved, faults));
+    if (any_broken->empty()) continue;
+    ABSL_RETURN_IF_ERROR(AddOrphans(connection, key, moved, faults));
   }
   return faults;
 }
