@@ -42,8 +42,8 @@ absl::StatusOr<std::string> ReadPlanText(const fs::path& file) {
     const std::string_view line = text.substr(start, text.find('\n', start) - start);
     if (!IsUtf8(line) || line.contains('\0')) {
       return kInvalidPlan(FileAndLine(file, text.substr(0, start)),
-                          ": this is not UTF-8 text; if the file is UTF-16 or in a code page, "
-                          "save it as UTF-8");
+                          ": this is not UTF-8 text: "
+                          "it has a NUL or a malformed byte. Save UTF-16 or a code page as UTF-8");
     }
     start += line.size() + 1;
   }
@@ -58,6 +58,20 @@ absl::Status RefuseLoneCr(const fs::path& file, std::string_view text) {
     if (token.kind != storage::SqlToken::kString && token.text.contains('\r')) {
       return kInvalidPlan(FileAndLine(file, {text.data(), token.text.data()}),
                           ": a line ends with CR alone; save the file with LF or CRLF");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// SQLite reads a no-break space, as pasted from a web page, as a letter of a name.
+absl::Status RefuseNoBreakSpace(const fs::path& file, std::string_view text,
+                                std::string_view statement) {
+  storage::SqlTokens tokens(statement);
+  while (!tokens.rest().empty()) {
+    const storage::SqlToken token = tokens.Next();
+    if (token.kind == storage::SqlToken::kWord && token.text.contains("\u00a0")) {
+      return kInvalidPlan(FileAndLine(file, {text.data(), token.text.data()}),
+                          ": a no-break space (U+00A0) stands outside quotes; use a plain space");
     }
   }
   return absl::OkStatus();
@@ -109,6 +123,7 @@ absl::Status ReadSqlPlan(const fs::path& directory, PlanFiles& plan) {
     ABSL_RETURN_IF_ERROR(RefuseLoneCr(file, text));
     PlanFiles::Origin& origin = plan.origins.emplace_back(file);
     for (const storage::ScriptStatement& statement : storage::SplitScript(text)) {
+      ABSL_RETURN_IF_ERROR(RefuseNoBreakSpace(file, text, statement.text));
       migration.add_statements(statement.text);
       origin.lines.push_back(statement.line);
     }

@@ -48,6 +48,7 @@ struct ForeignKey {
   std::string child;
   std::string parent;
   bool parent_exists = false;
+  bool may_be_deferred = false;
   std::string orphans_query;  // Gives each value that has no parent row, and how many rows hold it.
 };
 
@@ -68,7 +69,8 @@ absl::StatusOr<std::vector<ForeignKey>> ListForeignKeys(Connection& connection) 
              group_concat(format('c."%w"', fk."from"), ' || '', '' || ' ORDER BY fk.seq),
              group_concat(format('p."%w" = +c."%w"', coalesce(fk."to",
                  (SELECT name FROM pragma_table_info(fk."table") WHERE pk = fk.seq + 1)),
-                 fk."from"), ' AND ')
+                 fk."from"), ' AND '),
+             child.sql LIKE '%deferred%'
       FROM sqlite_schema AS child, pragma_foreign_key_list(child.name) AS fk
       WHERE child.type = 'table' GROUP BY child.name, fk.id)";
   ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(kKeys));
@@ -77,7 +79,7 @@ absl::StatusOr<std::vector<ForeignKey>> ListForeignKeys(Connection& connection) 
     ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
     if (!found) return keys;
     ForeignKey& key = keys.emplace_back(std::string(rows.bytes(0)), std::string(rows.bytes(1)),
-                                        rows.integer(2) != 0);
+                                        rows.integer(2) != 0, rows.integer(5) != 0);
     key.orphans_query =
         absl::StrCat("SELECT ", rows.bytes(3), " || '', count(*) FROM ", QuoteIdentifier(key.child),
                      " AS c WHERE (", rows.bytes(3), ") IS NOT NULL");
@@ -108,7 +110,7 @@ absl::Status AddOrphans(Connection& connection, const ForeignKey& key, const Mov
   }
 }
 
-enum class KeyScope { kMovedTables, kAllTables };
+enum class KeyScope { kAtRisk, kAll };
 
 absl::StatusOr<Faults> FindFaults(Connection& connection, const MovedTables& moved,
                                   KeyScope scope) {
@@ -116,8 +118,9 @@ absl::StatusOr<Faults> FindFaults(Connection& connection, const MovedTables& mov
   Faults faults;
   absl::flat_hash_map<std::string, absl::StatusOr<std::string>> checks;
   for (const ForeignKey& key : keys) {
-    if (scope == KeyScope::kMovedTables && !moved.Has(key.child) && !moved.Has(key.parent))
-      continue;
+    // A drop upsets SQLite's one count of deferred violations, so it vouches for no deferred key.
+    const bool at_risk = moved.Has(key.child) || moved.Has(key.parent) || key.may_be_deferred;
+    if (scope == KeyScope::kAtRisk && !at_risk) continue;
     if (!key.parent_exists && moved.Has(key.parent)) {
       AddFault(faults, {FaultKind::kMissingParent, absl::AsciiStrToLower(key.parent), ""}, 1,
                absl::StrCat(key.child, " would refer to the table ", key.parent,
@@ -169,7 +172,7 @@ absl::Status GuardForeignKeys(Connection& connection, std::span<const Removal> r
     return connection.CheckDeferredKeys();
   }
   const MovedTables moved(removals);
-  KeyScope scope = KeyScope::kMovedTables;
+  KeyScope scope = KeyScope::kAtRisk;
   ABSL_ASSIGN_OR_RETURN(Faults before, FindFaults(connection, moved, scope));
   // This also clears SQLite's count of deferred violations, which a dropped table leaves wrong.
   const absl::Cleanup stop_deferring = [&] {
@@ -177,12 +180,12 @@ absl::Status GuardForeignKeys(Connection& connection, std::span<const Removal> r
   };
   if (!before.empty()) {
     // Rows that were orphans already must be copied, so the comparison alone judges every key.
-    scope = KeyScope::kAllTables;
+    scope = KeyScope::kAll;
     ABSL_ASSIGN_OR_RETURN(before, FindFaults(connection, moved, scope));
     ABSL_RETURN_IF_ERROR(connection.Control("PRAGMA defer_foreign_keys = ON"));
   }
   ABSL_RETURN_IF_ERROR(run());
-  if (!connection.CheckDeferredKeys().ok()) scope = KeyScope::kAllTables;
+  if (!connection.CheckDeferredKeys().ok()) scope = KeyScope::kAll;
   ABSL_ASSIGN_OR_RETURN(const Faults after, FindFaults(connection, moved, scope));
   return RefuseNewFaults(before, after);
 }

@@ -81,8 +81,9 @@ TEST_F(MigrateCommandTest, AMistakeNamesItsFileAndLine) {
   }
   ExpectRefusal("plan", {{"1_a.sql", "-- Later.\n"}}, "1_a.sql has no statement");
   ExpectRefusal("plan", {{"1_a.sql", std::string("\xFF\xFE-\0-\0", 6)}}, "UTF-16");
-  for (const char* line : {"-- caf\xE9", "-- c\rDROP TABLE a;", "COMMIT;", "/* open", ";",
-                           "CREATE TABEL b(x);", "INSERT INTO a VALUES ('open);"}) {
+  for (const char* line :
+       {"-- caf\xE9", "-- c\rDROP TABLE a;", "COMMIT;", "/* open", ";", "CREATE TABEL b(x);",
+        "CREATE TABLE b(x\u00a0TEXT);", "INSERT INTO a VALUES ('open);"}) {
     ExpectRefusal("plan", {{"1_a.sql", good + line}}, "1_a.sql:2: ");
   }
   ExpectRefusal("apply", {{"1_a.sql", good}, {"2_b.sql", "DROP TABLE a;\n\n-- c\nDROP TABLE b;"}},

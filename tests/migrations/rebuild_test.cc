@@ -49,6 +49,17 @@ TEST_F(RebuildTest, ARunThatBreaksAKeyIsRefused) {
   EXPECT_THAT(Children(), ElementsAre("1", "2"));
 }
 
+TEST_F(RebuildTest, RefillingADroppedParentDoesNotHideAnotherDeferredViolation) {
+  Outside(
+      "CREATE TABLE p(id PRIMARY KEY); CREATE TABLE c(p REFERENCES p DEFERRABLE INITIALLY "
+      "DEFERRED);"
+      "CREATE TABLE other(item REFERENCES item DEFERRABLE INITIALLY DEFERRED);"
+      "INSERT INTO p VALUES (1); INSERT INTO c VALUES (1)");
+  EXPECT_THAT(Apply({{"INSERT INTO other VALUES (404)", "DROP TABLE p",
+                      "CREATE TABLE p(id PRIMARY KEY)", "INSERT INTO p VALUES (1)"}}),
+              Fails(Code::kFailedPrecondition, "BROKEN_FOREIGN_KEYS"));
+}
+
 TEST_F(RebuildTest, KeysAreEnforcedAgainAfterAFailedDrop) {
   EXPECT_THAT(Apply({{"DROP TABLE missing"}}), Fails(Code::kInvalidArgument));
   ExpectKeysEnforced();
