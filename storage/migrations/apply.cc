@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<v1::AppliedMigration>> ApplyMigrations(Connection& co
     }
     return absl::OkStatus();
   };
-  const absl::Status status =
+  absl::Status status =
       GuardForeignKeys(connection, RemovalsIn(plan, applied), [&]() -> absl::Status {
         ABSL_ASSIGN_OR_RETURN(added, ApplyPending(connection, module, plan, run_one));
         return absl::OkStatus();
