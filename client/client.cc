@@ -19,6 +19,9 @@ constexpr Method kDescribe{"/inkwell.v1.DatabaseService/Describe"};
 constexpr Method kRegisterTemplate{"/inkwell.v1.DatabaseService/RegisterTemplate"};
 constexpr Method kListTemplates{"/inkwell.v1.DatabaseService/ListTemplates"};
 constexpr Method kDeleteTemplate{"/inkwell.v1.DatabaseService/DeleteTemplate"};
+constexpr Method kCommit{"/inkwell.v1.CommitService/Commit", v1::Call::kCommitFieldNumber};
+constexpr Method kReconcile{"/inkwell.v1.CommitService/Reconcile"};
+constexpr Method kGetItem{"/inkwell.v1.CommitService/GetItem", v1::Call::kGetItemFieldNumber};
 
 }  // namespace
 
@@ -52,6 +55,35 @@ absl::StatusOr<v1::StatementResult> Client::Execute(v1::Statement statement, Cal
 void Client::Execute(const v1::ExecuteRequest& request, Callback<v1::ExecuteResponse> done,
                      CallOptions options) {
   dispatcher_->Start<v1::ExecuteResponse>(kExecute, request, std::move(done), options);
+}
+
+absl::StatusOr<v1::CommitResponse> Client::Commit(const v1::CommitRequest& request,
+                                                  CallOptions options) {
+  return dispatcher_->Await<v1::CommitResponse>(kCommit, request, options);
+}
+
+void Client::Commit(const v1::CommitRequest& request, Callback<v1::CommitResponse> done,
+                    CallOptions options) {
+  dispatcher_->Start<v1::CommitResponse>(kCommit, request, std::move(done), options);
+}
+
+absl::StatusOr<v1::ReconcileResponse> Client::Reconcile(const v1::Address& receipt_address,
+                                                        std::string_view fingerprint,
+                                                        CallOptions options) {
+  v1::ReconcileRequest request;
+  *request.mutable_receipt_address() = receipt_address;
+  request.set_fingerprint(fingerprint);
+  return dispatcher_->Await<v1::ReconcileResponse>(kReconcile, request, options);
+}
+
+absl::StatusOr<std::optional<v1::Item>> Client::GetItem(const v1::Address& address,
+                                                        CallOptions options) {
+  v1::GetItemRequest request;
+  *request.mutable_address() = address;
+  ABSL_ASSIGN_OR_RETURN(auto response,
+                        dispatcher_->Await<v1::GetItemResponse>(kGetItem, request, options));
+  if (!response.has_item()) return std::nullopt;
+  return std::move(*response.mutable_item());
 }
 
 RowStream Client::Query(v1::Statement statement, CallOptions options) {

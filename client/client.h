@@ -6,10 +6,12 @@
 
 #include <memory>
 
+#include "client/commit.h"
 #include "client/options.h"
 #include "client/row_stream.h"
 #include "client/statement.h"
 #include "client/transaction.h"
+#include "inkwell/v1/commit.pb.h"
 #include "inkwell/v1/database.pb.h"
 #include "inkwell/v1/schema.pb.h"
 #include "proto/support/error.h"
@@ -33,8 +35,8 @@ using Callback = absl::AnyInvocable<void(absl::StatusOr<const Response&>)>;
 // One connection to a daemon, made on first use and made again when it breaks. Thread-safe:
 // concurrent calls share one stream.
 //
-// When the connection breaks, a call is sent again only if it is `read_only` or has an
-// `idempotency_key`. Any other call that was sent fails with kOutcomeUnknown.
+// When the connection breaks, a call is sent again only if it reads or has a retry identity, such
+// as an `idempotency_key`. Any other call that was sent fails with kOutcomeUnknown.
 class Client {
  public:
   explicit Client(ClientOptions options);
@@ -53,6 +55,19 @@ class Client {
   // Returns at once, and does not keep `request`. Pipelined writes apply in the order of the calls.
   void Execute(const v1::ExecuteRequest& request, Callback<v1::ExecuteResponse> done,
                CallOptions options = {});
+
+  // Conditional writes with a receipt. A disposition other than COMMITTED is not an error.
+  absl::StatusOr<v1::CommitResponse> Commit(const v1::CommitRequest& request,
+                                            CallOptions options = {});
+  void Commit(const v1::CommitRequest& request, Callback<v1::CommitResponse> done,
+              CallOptions options = {});
+  // An empty `fingerprint` asks for whichever receipt is there.
+  absl::StatusOr<v1::ReconcileResponse> Reconcile(const v1::Address& receipt_address,
+                                                  std::string_view fingerprint = {},
+                                                  CallOptions options = {});
+  // Nothing if the item is absent.
+  absl::StatusOr<std::optional<v1::Item>> GetItem(const v1::Address& address,
+                                                  CallOptions options = {});
 
   // Streams a read of any size. It has no deadline unless `options` gives one.
   RowStream Query(v1::Statement statement, CallOptions options = {});

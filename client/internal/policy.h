@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstddef>
 
+#include "inkwell/v1/commit.pb.h"
 #include "inkwell/v1/database.pb.h"
 #include "inkwell/v1/schema.pb.h"
 
@@ -32,6 +33,9 @@ inline Effect EffectOf(const v1::DescribeRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::RegisterTemplateRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::CommitRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::ReconcileRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::GetItemRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ExecuteRequest& request) {
   if (request.read_only()) return Effect::kRead;
   return request.idempotency_key().empty() ? Effect::kWrite : Effect::kRepeatableWrite;

@@ -1,11 +1,13 @@
 #include "server/handlers/methods.h"
 
+#include "server/handlers/commit.h"
 #include "server/handlers/execute.h"
 #include "server/handlers/health_call.h"
 #include "server/handlers/pipeline_call.h"
 #include "server/handlers/schema.h"
 #include "server/handlers/transact_call.h"
 #include "server/rpc/paged_call.h"
+#include "storage/commits/commit_store.h"
 #include "storage/sql/query.h"
 #include "storage/sql/templates.h"
 
@@ -32,6 +34,10 @@ std::span<const Method> AllMethods() {
       {"SchemaService.ListMigrations", Direct<kRead, ListMigrations>},
 
       {.name = "PipelineService.Pipeline", .new_stream = StreamCall::New<PipelineCall>},
+
+      {"CommitService.Commit", Planned<PlanCommit>},
+      {"CommitService.Reconcile", Direct<kRead, storage::Reconcile>},
+      {"CommitService.GetItem", Direct<kRead, storage::GetItem>},
 
       {.name = "grpc.health.v1.Health.Check", .new_stream = StreamCall::New<HealthCall>},
       {.name = "grpc.health.v1.Health.Watch", .new_stream = StreamCall::New<HealthCall>},

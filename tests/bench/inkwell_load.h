@@ -1,26 +1,98 @@
-// Keeps a number of Execute calls in flight on Inkwell.
+// Keeps a number of calls in flight on Inkwell.
 #pragma once
 
 #include <functional>
+#include <initializer_list>
+#include <latch>
 
 #include "client/client.h"
 #include "tests/bench/sample.h"
 
 namespace inkwell::bench {
 
-struct InkwellOperation {
-  v1::ExecuteRequest request;
+template <typename Request, typename Response>
+struct Operation {
+  Request request;
 
   // Both optional. `bind` gets a copy of `request` as an earlier operation left it.
-  std::function<void(int64_t, v1::ExecuteRequest&)> bind;
-  std::function<absl::Status(int64_t, const v1::ExecuteResponse&)> check;
+  std::function<void(int64_t, Request&)> bind;
+  std::function<absl::Status(int64_t, const Response&)> check;
+};
+using InkwellOperation = Operation<v1::ExecuteRequest, v1::ExecuteResponse>;
+
+// The client's call for each type of request: blocking, or with a callback.
+template <typename... Done>
+auto Send(Client& client, const v1::ExecuteRequest& request, Done... done) {
+  return client.Execute(request, std::move(done)...);
+}
+template <typename... Done>
+auto Send(Client& client, const v1::CommitRequest& request, Done... done) {
+  return client.Commit(request, std::move(done)...);
+}
+
+// Chains of calls in which each reply starts the next call. The client runs one callback at a time.
+template <typename Request, typename Response>
+class CallChains {
+ public:
+  CallChains(Client& client, int count, Extent extent,
+             const Operation<Request, Response>& operation)
+      : client_(client),
+        operation_(operation),
+        requests_(count, operation.request),
+        running_(count),
+        schedule_(extent) {}
+
+  absl::StatusOr<Sample> Run() {
+    for (Request& request : requests_) Continue(request, Clock::now());
+    running_.wait();
+    ABSL_RETURN_IF_ERROR(status_);
+    return schedule_.Summarise(std::move(latencies_));
+  }
+
+ private:
+  void Continue(Request& request, Clock::time_point start) {
+    const auto number = schedule_.Next(start);
+    if (!number) return running_.count_down();
+    if (operation_.bind) operation_.bind(*number, request);
+    Send(
+        client_, request,
+        [this, &request, number = *number, start](const absl::StatusOr<const Response&>& response) {
+          const Clock::time_point end = Clock::now();
+          latencies_.push_back(end - start);
+          status_.Update(response.status());
+          if (response.ok() && operation_.check)
+            status_.Update(operation_.check(number, *response));
+          if (!status_.ok()) return running_.count_down();
+          Continue(request, end);
+        });
+  }
+
+  Client& client_;
+  const Operation<Request, Response>& operation_;
+  std::vector<Request> requests_;
+  std::latch running_;
+  Schedule schedule_;
+  std::vector<Clock::duration> latencies_;
+  absl::Status status_;
 };
 
 // One in flight is a caller that blocks; more are asynchronous calls.
+template <typename Request = v1::ExecuteRequest, typename Response = v1::ExecuteResponse>
 absl::StatusOr<Sample> RunLoad(Client& client, int in_flight, Extent extent,
-                               const InkwellOperation& operation);
+                               const Operation<Request, Response>& operation) {
+  if (in_flight > 1) return CallChains(client, in_flight, extent, operation).Run();
+  Request request = operation.request;
+  return RunInTurn(extent, [&](int64_t number) -> absl::Status {
+    if (operation.bind) operation.bind(number, request);
+    ABSL_ASSIGN_OR_RETURN(const Response response, Send(client, request));
+    return operation.check ? operation.check(number, response) : absl::OkStatus();
+  });
+}
 
 // Replaces the first positional values of a statement with integers.
-void SetIntegers(v1::Statement& statement, std::initializer_list<int64_t> values);
+inline void SetIntegers(v1::Statement& statement, std::initializer_list<int64_t> values) {
+  int index = 0;
+  for (const int64_t value : values) statement.mutable_args(index++)->set_integer(value);
+}
 
 }  // namespace inkwell::bench

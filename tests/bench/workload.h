@@ -60,6 +60,7 @@ std::unique_ptr<Workload> Inserts(Calls calls);
 std::unique_ptr<Workload> PointReads(Calls calls);
 std::unique_ptr<Workload> Transfers(Calls calls);
 std::unique_ptr<Workload> InteractiveTransfers();
+std::unique_ptr<Workload> Commits(Calls calls);
 std::unique_ptr<Workload> BulkInsert();
 std::unique_ptr<Workload> Scan();
 

@@ -2,9 +2,19 @@
 
 #include <grpcpp/create_channel.h>
 
+#include <ranges>
+
 #include "tests/support/matchers.h"
 
 namespace inkwell::test {
+namespace {
+
+Answer ToAnswer(const absl::StatusOr<v1::Reply>& reply) {
+  if (!reply.ok()) return reply.status();
+  return reply->execute();
+}
+
+}  // namespace
 
 std::shared_ptr<grpc::Channel> Connect(const Daemon& daemon) {
   grpc::ChannelArguments arguments;
@@ -41,7 +51,9 @@ void RawPipeline::SendMessage(const v1::PipelineRequest& message) {
   EXPECT_TRUE(stream_->Write(message));
 }
 
-Answer RawPipeline::Await(uint64_t id) {
+Answer RawPipeline::Await(uint64_t id) { return ToAnswer(AwaitReply(id)); }
+
+absl::StatusOr<v1::Reply> RawPipeline::AwaitReply(uint64_t id) {
   v1::PipelineResponse message;
   while (!replies_.contains(id)) {
     if (!end_.ok()) return end_;
@@ -56,7 +68,7 @@ Answer RawPipeline::Await(uint64_t id) {
   }
   const v1::Reply& reply = replies_[id];
   if (reply.has_error()) return ToStatus(reply.error());
-  return reply.execute();
+  return reply;
 }
 
 void RawPipeline::AwaitArrival() {
@@ -64,6 +76,12 @@ void RawPipeline::AwaitArrival() {
 }
 
 std::vector<Answer> RunAsOneGroup(const Daemon& daemon, const std::vector<v1::Call>& calls) {
+  return RepliesOfOneGroup(daemon, calls) | std::views::transform(ToAnswer) |
+         std::ranges::to<std::vector>();
+}
+
+std::vector<absl::StatusOr<v1::Reply>> RepliesOfOneGroup(const Daemon& daemon,
+                                                         const std::vector<v1::Call>& calls) {
   Client client({.address = daemon.address()});
   RawPipeline pipeline(daemon);
   Transaction gate = client.BeginWrite();
@@ -71,8 +89,8 @@ std::vector<Answer> RunAsOneGroup(const Daemon& daemon, const std::vector<v1::Ca
   for (const v1::Call& call : calls) pipeline.Send(call);
   pipeline.AwaitArrival();
   gate.Rollback();
-  std::vector<Answer> answers;
-  for (uint64_t id = 1; id <= calls.size(); ++id) answers.push_back(pipeline.Await(id));
+  std::vector<absl::StatusOr<v1::Reply>> answers;
+  for (uint64_t id = 1; id <= calls.size(); ++id) answers.push_back(pipeline.AwaitReply(id));
   return answers;
 }
 

@@ -36,6 +36,7 @@ class RawPipeline {
 
   // The reply to that call, or the status of the stream if it ends first.
   Answer Await(uint64_t id);
+  absl::StatusOr<v1::Reply> AwaitReply(uint64_t id);
 
   // Returns once the daemon has taken in every call sent so far, by sending a read after them.
   void AwaitArrival();
@@ -54,5 +55,7 @@ class RawPipeline {
 
 // Queues the writes behind a transaction and then ends it, so that the writer takes them together.
 std::vector<Answer> RunAsOneGroup(const Daemon& daemon, const std::vector<v1::Call>& calls);
+std::vector<absl::StatusOr<v1::Reply>> RepliesOfOneGroup(const Daemon& daemon,
+                                                         const std::vector<v1::Call>& calls);
 
 }  // namespace inkwell::test
