@@ -4,6 +4,7 @@
 
 #include "client/internal/dispatcher.h"
 #include "client/internal/only_result.h"
+#include "client/internal/query_stream.h"
 #include "client/internal/server_stream.h"
 #include "client/internal/transaction_stream.h"
 #include "inkwell/v1/database.grpc.pb.h"
@@ -89,8 +90,7 @@ absl::StatusOr<std::optional<v1::Item>> Client::GetItem(const v1::Address& addre
 RowStream Client::Query(v1::Statement statement, CallOptions options) {
   v1::QueryRequest request;
   *request.mutable_statement() = std::move(statement);
-  return RowStream(
-      OpenStream(connection_, &v1::DatabaseService::Stub::Query, std::move(request), options));
+  return RowStream(OpenQuery(connection_, std::move(request), options));
 }
 
 Transaction Client::BeginWrite(const TransactionOptions& options) {

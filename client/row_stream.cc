@@ -1,17 +1,22 @@
 #include "client/row_stream.h"
 
-#include <utility>
+#include "proto/support/row_wire.h"
 
 namespace inkwell {
 
-RowStream::RowStream(std::unique_ptr<Stream<v1::QueryResponse>> messages)
+RowStream::RowStream(std::unique_ptr<Stream<std::string_view>> messages)
     : messages_(std::move(messages)) {}
 
 const v1::Row* RowStream::Next() {
-  while (next_row_ == message_.rows_size()) {
-    if (!ReadMessage()) return nullptr;
+  std::string_view content;
+  uint8_t tag = 0;
+  while (tag != wire::kRow) {
+    while (unread_.empty()) {
+      if (!ReadMessage()) return nullptr;
+    }
+    if (!TakeField(unread_, tag, content)) return Malformed();
   }
-  return &message_.rows(next_row_++);
+  return ParseRow(content, row_) ? &row_ : Malformed();
 }
 
 const Columns& RowStream::columns() {
@@ -20,14 +25,20 @@ const Columns& RowStream::columns() {
 }
 
 bool RowStream::ReadMessage() {
-  const bool first = !std::exchange(started_, true);
-  next_row_ = 0;
-  if (!messages_->Read(message_)) {
-    message_.Clear();
-    return false;
+  if (!malformed_.ok() || !messages_->Read(unread_)) return false;
+  if (std::exchange(started_, true)) return true;
+  uint8_t tag = 0;
+  for (std::string_view rest = unread_, content;
+       TakeField(rest, tag, content) && tag == wire::kColumn;) {
+    if (!columns_.Add()->ParseFromString(content)) return Malformed() != nullptr;
   }
-  if (first) columns_.Swap(message_.mutable_columns());
   return true;
+}
+
+const v1::Row* RowStream::Malformed() {
+  malformed_ = absl::InternalError("the daemon sent a malformed message");
+  unread_ = {};
+  return nullptr;
 }
 
 }  // namespace inkwell

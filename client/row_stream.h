@@ -37,7 +37,8 @@ class RowStream {
     const v1::Row* row_;
   };
 
-  explicit RowStream(std::unique_ptr<Stream<v1::QueryResponse>> messages);
+  // `messages` are serialised v1::QueryResponses.
+  explicit RowStream(std::unique_ptr<Stream<std::string_view>> messages);
 
   // The next row, valid until the next call. Null at the end or on a failure: check status().
   const v1::Row* Next();
@@ -46,7 +47,7 @@ class RowStream {
   const Columns& columns();
 
   // Why the rows ended. OK until they have.
-  const absl::Status& status() const { return messages_->status(); }
+  const absl::Status& status() const { return malformed_.ok() ? messages_->status() : malformed_; }
 
   // Ends the read with CANCELLED. This alone may be called from any thread.
   void Cancel() { messages_->Cancel(); }
@@ -56,11 +57,13 @@ class RowStream {
 
  private:
   bool ReadMessage();
+  const v1::Row* Malformed();
 
-  std::unique_ptr<Stream<v1::QueryResponse>> messages_;
-  v1::QueryResponse message_;
+  std::unique_ptr<Stream<std::string_view>> messages_;
+  std::string_view unread_;  // The rest of the current message.
+  v1::Row row_;
   Columns columns_;
-  int next_row_ = 0;
+  absl::Status malformed_;
   bool started_ = false;
 };
 

@@ -10,9 +10,11 @@
 #include <string>
 #include <string_view>
 
+#include "proto/support/row_wire.h"
+
 namespace inkwell {
 
-inline constexpr uint8_t kElementTag = (1 << 3) | 2;  // Field 1, length-delimited.
+inline constexpr uint8_t kElementTag = wire::Tag(1, wire::kLengthDelimited);
 
 // Appends `element` to the serialised message in `out`.
 inline void AppendElement(const google::protobuf::MessageLite& element, std::string& out) {
@@ -29,16 +31,11 @@ inline void AppendElement(const google::protobuf::MessageLite& element, std::str
   });
 }
 
-// Removes the first element from the non-empty `message`. Nothing if the message is malformed.
+// Removes the first element from `message`. Nothing if the message is malformed.
 inline std::optional<std::string_view> TakeElement(std::string_view& message) {
-  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(message.data()),
-                                               static_cast<int>(message.size()));
-  uint32_t size = 0;
-  if (input.ReadTag() != kElementTag || !input.ReadVarint32(&size)) return std::nullopt;
-  const size_t start = input.CurrentPosition();
-  if (size > message.size() - start) return std::nullopt;
-  const std::string_view element = message.substr(start, size);
-  message.remove_prefix(start + size);
+  uint8_t tag = 0;
+  std::string_view element;
+  if (!TakeField(message, tag, element) || tag != kElementTag) return std::nullopt;
   return element;
 }
 

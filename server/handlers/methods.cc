@@ -15,7 +15,7 @@ namespace inkwell::server {
 
 std::span<const Method> AllMethods() {
   using enum Access;
-  using QueryCall = PagedCall<v1::QueryRequest, v1::QueryResponse, storage::QueryPager>;
+  using QueryCall = PagedCall<v1::QueryRequest, storage::QueryPager>;
   static constexpr Method kMethods[] = {
       {"DatabaseService.Execute", Planned<PlanExecute>},
       {.name = "DatabaseService.Query", .new_stream = StreamCall::New<QueryCall>},

@@ -9,8 +9,9 @@ namespace inkwell::server {
 // Streams the pages of one read from one snapshot. It works one page ahead of the client.
 //
 // A `Pager` is made from its `Request`, and has
-// `absl::StatusOr<bool> NextPage(storage::Connection&, Response&)`, which says whether more follow.
-template <typename Request, typename Response, typename Pager>
+// `absl::StatusOr<bool> NextPage(storage::Connection&, std::string& serialised_response)`, which
+// says whether more follow.
+template <typename Request, typename Pager>
 class PagedCall final : public SessionCall {
  public:
   explicit PagedCall(const Endpoint& endpoint) : SessionCall(endpoint) {}
@@ -31,10 +32,9 @@ class PagedCall final : public SessionCall {
 
   absl::StatusOr<Then> RunStep(storage::Connection& connection) override {
     if (!pager_) pager_.emplace(request_);
-    google::protobuf::Arena arena;
-    auto& page = *google::protobuf::Arena::Create<Response>(&arena);
+    std::string page;
     ABSL_ASSIGN_OR_RETURN(const bool more, pager_->NextPage(connection, page));
-    SetReply(page.SerializeAsString());
+    SetReply(std::move(page));
     return more ? Then::kContinue : Then::kCommit;
   }
   void LeaveConnection() override { pager_.reset(); }

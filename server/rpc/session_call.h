@@ -1,7 +1,5 @@
 #pragma once
 
-#include <google/protobuf/arena.h>
-
 #include <memory>
 #include <string>
 

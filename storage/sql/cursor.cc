@@ -13,6 +13,23 @@ size_t ContentSize(const Cell& cell) {
   return 0;
 }
 
+// False, with nothing written, for malformed text.
+bool WriteStorageClass(const Cell& cell, RowWriter& rows) {
+  if (const auto* integer = std::get_if<int64_t>(&cell)) {
+    rows.AddInteger(*integer);
+  } else if (const auto* text = std::get_if<std::string_view>(&cell)) {
+    if (!IsUtf8(*text)) return false;
+    rows.AddBytes(wire::kText, *text);
+  } else if (const auto* real = std::get_if<double>(&cell)) {
+    rows.AddReal(*real);
+  } else if (const auto* blob = std::get_if<BlobView>(&cell)) {
+    rows.AddBytes(wire::kBlob, blob->bytes);
+  } else {
+    rows.AddNull();
+  }
+  return true;
+}
+
 void SetValidText(std::string_view text, std::string& field) {
   IsUtf8(text) ? field.assign(text) : field.assign(Excerpt(text, text.size()));
 }
@@ -91,9 +108,8 @@ absl::Status Cursor::InBatchRow(const absl::Status& status) const {
 
 absl::StatusOr<bool> Cursor::Next() {
   const bool changes_rows = traits().writes && !traits().changes_schema;
-  auto& counters = connection_.Local<RequestCounters>();
   while (true) {
-    if (changes_rows && !running_) counters.BeginStatement();
+    if (changes_rows && !running_) connection_.Local<RequestCounters>().BeginStatement();
     const absl::StatusOr<bool> stepped = source_.statement.Step();
     running_ = stepped.value_or(false);
     if (must_match_columns_ && stepped.ok()) {
@@ -103,11 +119,13 @@ absl::StatusOr<bool> Cursor::Next() {
     }
     if (running_) {
       ++rows_returned_;
-      ABSL_RETURN_IF_ERROR(CheckExpectation(/*finished=*/false));
+      if (request_.has_expect()) {
+        ABSL_RETURN_IF_ERROR(CheckExpectation(/*finished=*/false));
+      }
       return true;
     }
     if (changes_rows) {
-      const RequestCounters::Effect effect = counters.EndStatement();
+      const auto effect = connection_.Local<RequestCounters>().EndStatement();
       rows_changed_ += effect.rows_changed;
       if (effect.inserted_rowid) last_insert_rowid_ = effect.inserted_rowid;
     }
@@ -127,10 +145,13 @@ absl::Status Cursor::CheckExpectation(bool finished) const {
   const bool too_few = finished && rows < expect.min_rows();
   const bool too_many = expect.has_max_rows() && rows > expect.max_rows();
   if (!too_few && !too_many) return absl::OkStatus();
-  return kExpectationFailed("the statement ", traits().writes ? "changed " : "returned ", rows,
-                            finished ? "" : " or more", " rows, but at ",
-                            too_few ? "least " : "most ",
-                            too_few ? expect.min_rows() : expect.max_rows(), " were expected");
+  const bool exact = expect.has_max_rows() && expect.min_rows() == expect.max_rows();
+  return kExpectationFailed("rows ", traits().writes ? "changed: " : "returned: ", rows,
+                            finished ? "" : " or more", "; expected: ",
+                            exact     ? ""
+                            : too_few ? "at least "
+                                      : "at most ",
+                            too_few ? expect.min_rows() : expect.max_rows());
 }
 
 absl::StatusOr<size_t> Cursor::ReadRow(v1::Row& row) const {
@@ -142,17 +163,40 @@ absl::StatusOr<size_t> Cursor::ReadRow(v1::Row& row) const {
   for (int i = 0; i < count; ++i) {
     const Cell cell = source_.statement.cell(i);
     bytes += ContentSize(cell);
-    if (bytes > limit) {
-      return PastLimit(kValueTooLarge, "a result row is too large", "max-value-size", limit);
-    }
-    v1::Value& value = *row.add_values();
-    if (codecs_.empty() || codecs_[i] == nullptr) {
-      Decode(cell, value);
-    } else if (const absl::Status status = codecs_[i]->Decode(cell, value); !status.ok()) {
-      return InBatchRow(About("column", codecs_[i]->name(), status));
-    }
+    if (bytes > limit) return RowTooLarge();
+    ABSL_RETURN_IF_ERROR(DecodeColumn(i, cell, *row.add_values()));
   }
   return bytes + kOverhead * (count + 1);
+}
+
+absl::Status Cursor::WriteRow(RowWriter& rows) {
+  const size_t limit = connection_.settings().max_value_size;
+  size_t bytes = 0;
+  rows.BeginRow();
+  for (int i = 0, count = source_.statement.column_count(); i < count; ++i) {
+    const Cell cell = source_.statement.cell(i);
+    bytes += ContentSize(cell);
+    if (bytes > limit) return RowTooLarge();
+    if ((codecs_.empty() || codecs_[i] == nullptr) && WriteStorageClass(cell, rows)) continue;
+    ABSL_RETURN_IF_ERROR(DecodeColumn(i, cell, scratch_));
+    rows.Add(scratch_);
+  }
+  rows.EndRow();
+  return absl::OkStatus();
+}
+
+absl::Status Cursor::DecodeColumn(int index, const Cell& cell, v1::Value& value) const {
+  if (codecs_.empty() || codecs_[index] == nullptr) {
+    Decode(cell, value);
+    return absl::OkStatus();
+  }
+  absl::Status status = codecs_[index]->Decode(cell, value);
+  return status.ok() ? status : InBatchRow(About("column", codecs_[index]->name(), status));
+}
+
+absl::Status Cursor::RowTooLarge() const {
+  return PastLimit(kValueTooLarge, "a result row is too large", "max-value-size",
+                   connection_.settings().max_value_size);
 }
 
 }  // namespace inkwell::storage

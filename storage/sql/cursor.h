@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "inkwell/v1/database.pb.h"
+#include "proto/support/row_wire.h"
 #include "storage/sql/binder.h"
 #include "storage/sql/template_store.h"
 #include "storage/sqlite/connection.h"
@@ -47,6 +48,8 @@ class Cursor {
   // Adds the current row to `row`, and says about how many bytes it has: at least a quarter of
   // its encoded size.
   absl::StatusOr<size_t> ReadRow(v1::Row& row) const;
+  // The same for a stream.
+  absl::Status WriteRow(RowWriter& rows);
 
   const Traits& traits() const { return source_.statement.traits(); }
   uint64_t rows_changed() const { return rows_changed_; }
@@ -54,6 +57,8 @@ class Cursor {
 
  private:
   std::span<const Codec> template_codecs() const;
+  absl::Status DecodeColumn(int index, const Cell& cell, v1::Value& value) const;
+  absl::Status RowTooLarge() const;
   absl::Status BindBatchRow();
   absl::Status InBatchRow(const absl::Status& status) const;
   absl::Status CheckExpectation(bool finished) const;
@@ -65,6 +70,7 @@ class Cursor {
   std::vector<Codec> request_codecs_;
   std::vector<const Codec*> codecs_;  // By column; empty without contracts.
   bool must_match_columns_ = false;   // The first step may compile again, so it is done after that.
+  v1::Value scratch_;
   int batch_row_ = 0;
   bool running_ = false;
   uint64_t rows_returned_ = 0;

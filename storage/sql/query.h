@@ -10,7 +10,7 @@
 namespace inkwell::storage {
 
 // About how much one message of a stream holds.
-inline constexpr size_t kStreamMessageSize = 256 * kKiB;
+inline constexpr size_t kStreamMessageSize = 128 * kKiB;
 
 // The rows of a read, a message at a time. The request must outlive it, and it must not outlive the
 // transaction of its first page.
@@ -18,8 +18,8 @@ class QueryPager {
  public:
   explicit QueryPager(const v1::QueryRequest& request) : request_(request) {}
 
-  // Fills the empty `page`, and says whether another follows.
-  absl::StatusOr<bool> NextPage(Connection& connection, v1::QueryResponse& page);
+  // Sets `page` to a serialised QueryResponse, and says whether another follows.
+  absl::StatusOr<bool> NextPage(Connection& connection, std::string& page);
 
  private:
   const v1::QueryRequest& request_;

@@ -1,0 +1,119 @@
+// The rows of a QueryResponse, straight to and from protobuf's wire format. A scan that builds a
+// message for each value spends most of its time on that.
+#pragma once
+
+#include <google/protobuf/io/coded_stream.h>
+
+#include <bit>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "inkwell/v1/database.pb.h"
+
+namespace inkwell {
+
+namespace wire {
+
+enum Type : uint8_t { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2 };
+
+// For fields up to 15.
+constexpr uint8_t Tag(int field, Type type) { return field << 3 | type; }
+
+inline constexpr uint8_t kColumn = Tag(v1::QueryResponse::kColumnsFieldNumber, kLengthDelimited);
+inline constexpr uint8_t kRow = Tag(v1::QueryResponse::kRowsFieldNumber, kLengthDelimited);
+inline constexpr uint8_t kValue = Tag(v1::Row::kValuesFieldNumber, kLengthDelimited);
+inline constexpr uint8_t kNull = Tag(v1::Value::kNullFieldNumber, kVarint);
+inline constexpr uint8_t kInteger = Tag(v1::Value::kIntegerFieldNumber, kVarint);
+inline constexpr uint8_t kReal = Tag(v1::Value::kRealFieldNumber, kFixed64);
+inline constexpr uint8_t kText = Tag(v1::Value::kTextFieldNumber, kLengthDelimited);
+inline constexpr uint8_t kBlob = Tag(v1::Value::kBlobFieldNumber, kLengthDelimited);
+
+}  // namespace wire
+
+// Appends rows to a serialised QueryResponse.
+class RowWriter {
+ public:
+  RowWriter(std::string message, size_t expected_size)
+      : buffer_(std::move(message)), size_(buffer_.size()) {
+    buffer_.reserve(expected_size);
+  }
+
+  void BeginRow() {
+    Room(2)[0] = wire::kRow;
+    row_start_ = size_ += 2;
+  }
+  void AddNull() { AddVarint(wire::kNull, 0); }
+  void AddInteger(int64_t integer) {
+    AddVarint(wire::kInteger,
+              static_cast<uint64_t>(integer) << 1 ^ static_cast<uint64_t>(integer >> 63));
+  }
+  void AddReal(double real) {
+    uint8_t* out = ValueOfSize(9);
+    *out++ = wire::kReal;
+    EndAt(Output::WriteLittleEndian64ToArray(std::bit_cast<uint64_t>(real), out));
+  }
+  // `tag` is wire::kText, for valid UTF-8, or wire::kBlob.
+  void AddBytes(uint8_t tag, std::string_view bytes) {
+    uint8_t* out = ValueOfSize(1 + Output::VarintSize64(bytes.size()) + bytes.size());
+    *out++ = tag;
+    out = Output::WriteVarint64ToArray(bytes.size(), out);
+    EndAt(out + bytes.copy(reinterpret_cast<char*>(out), bytes.size()));
+  }
+  void Add(const v1::Value& value) {
+    uint8_t* out = ValueOfSize(value.ByteSizeLong());
+    EndAt(value.SerializeWithCachedSizesToArray(out));
+  }
+  void EndRow() {
+    const size_t length = size_ - row_start_;
+    if (const size_t extra = Output::VarintSize64(length) - 1) {
+      uint8_t* row = Room(extra) - length;
+      std::memmove(row + extra, row, length);
+      size_ += extra;
+    }
+    (void)Output::WriteVarint64ToArray(length, At(row_start_ - 1));
+  }
+
+  size_t size() const { return size_; }
+  // The first `size` bytes, which must end with a row.
+  std::string Take(size_t size) && {
+    buffer_.resize(size);
+    return std::move(buffer_);
+  }
+
+ private:
+  using Output = google::protobuf::io::CodedOutputStream;
+
+  uint8_t* At(size_t offset) { return reinterpret_cast<uint8_t*>(buffer_.data() + offset); }
+  void EndAt(const uint8_t* end) { size_ = end - At(0); }
+  uint8_t* Room(size_t bytes) {
+    if (size_ + bytes > buffer_.size()) {
+      buffer_.resize_and_overwrite(std::max(buffer_.capacity(), size_ + size_ / 2 + bytes),
+                                   [](char*, size_t size) { return size; });
+    }
+    return At(size_);
+  }
+  uint8_t* ValueOfSize(size_t size) {
+    uint8_t* out = Room(1 + 10 + size);
+    *out++ = wire::kValue;
+    return Output::WriteVarint64ToArray(size, out);
+  }
+  void AddVarint(uint8_t tag, uint64_t number) {
+    uint8_t* out = ValueOfSize(1 + Output::VarintSize64(number));
+    *out++ = tag;
+    EndAt(Output::WriteVarint64ToArray(number, out));
+  }
+
+  std::string buffer_;
+  size_t size_;
+  size_t row_start_ = 0;
+};
+
+// Removes the first field of `message`, and gives its content. False if it is not length-delimited
+// with a tag of one byte.
+bool TakeField(std::string_view& message, uint8_t& tag, std::string_view& content);
+
+// Sets `row` from its bytes, reusing the memory of its values. False if they are malformed.
+bool ParseRow(std::string_view bytes, v1::Row& row);
+
+}  // namespace inkwell
