@@ -11,6 +11,7 @@
 #include "client/row_stream.h"
 #include "client/statement.h"
 #include "client/transaction.h"
+#include "client/transition.h"
 #include "inkwell/v1/commit.pb.h"
 #include "inkwell/v1/database.pb.h"
 #include "inkwell/v1/schema.pb.h"
@@ -68,6 +69,19 @@ class Client {
   // Nothing if the item is absent.
   absl::StatusOr<std::optional<v1::Item>> GetItem(const v1::Address& address,
                                                   CallOptions options = {});
+
+  // An entity write with the receipt of a process step. A conflict is a disposition, not an error.
+  absl::StatusOr<v1::CommitTransitionResponse> CommitTransition(
+      const v1::CommitTransitionRequest& request, CallOptions options = {});
+  void CommitTransition(const v1::CommitTransitionRequest& request,
+                        Callback<v1::CommitTransitionResponse> done, CallOptions options = {});
+  // The receipt of the operation's occurrence, or the one that created its subject.
+  absl::StatusOr<v1::FindTransitionResponse> FindTransition(std::string_view entity_name,
+                                                            v1::TransitionOperation operation,
+                                                            CallOptions options = {});
+  absl::StatusOr<v1::FindCreationResponse> FindCreation(std::string_view entity_name,
+                                                        v1::TransitionOperation operation,
+                                                        CallOptions options = {});
 
   // Streams a read of any size. It has no deadline unless `options` gives one.
   RowStream Query(v1::Statement statement, CallOptions options = {});

@@ -11,6 +11,7 @@
 #include "inkwell/v1/commit.pb.h"
 #include "inkwell/v1/database.pb.h"
 #include "inkwell/v1/schema.pb.h"
+#include "inkwell/v1/transition.pb.h"
 
 namespace inkwell::client_internal {
 
@@ -34,6 +35,9 @@ inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; 
 inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::RegisterTemplateRequest&) { return Effect::kRepeatableWrite; }
 inline Effect EffectOf(const v1::CommitRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::CommitTransitionRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::FindTransitionRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::FindCreationRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ReconcileRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::GetItemRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ExecuteRequest& request) {
