@@ -8,6 +8,7 @@
 
 #include "client/commit.h"
 #include "client/options.h"
+#include "client/outbox.h"
 #include "client/row_stream.h"
 #include "client/statement.h"
 #include "client/transaction.h"
@@ -88,6 +89,21 @@ class Client {
 
   Transaction BeginWrite(const TransactionOptions& options = {});
   Transaction BeginRead(const TransactionOptions& options = {});
+
+  absl::StatusOr<v1::ReadOutboxResponse> ReadOutbox(const v1::ReadOutboxRequest& request,
+                                                    CallOptions options = {});
+  // It has no deadline unless `options` gives one.
+  Subscription Subscribe(v1::SubscribeRequest request, CallOptions options = {});
+  absl::Status Acknowledge(const v1::AcknowledgeRequest& request, CallOptions options = {});
+  void Acknowledge(const v1::AcknowledgeRequest& request, Callback<v1::AcknowledgeResponse> done,
+                   CallOptions options = {});
+  absl::StatusOr<v1::ListConsumersResponse> ListConsumers(CallOptions options = {});
+  absl::Status DeleteConsumer(std::string_view name, CallOptions options = {});
+  // Takes as many steps as it needs, each with the timeout of `options`.
+  absl::StatusOr<v1::PruneOutboxResponse> PruneOutbox(const v1::PruneOutboxRequest& request = {},
+                                                      CallOptions options = {});
+  absl::StatusOr<v1::ReadDotnetOutboxResponse> ReadDotnetOutbox(
+      const v1::ReadDotnetOutboxRequest& request, CallOptions options = {});
 
   // Compiles a statement without running it.
   absl::StatusOr<v1::DescribeResponse> Describe(v1::Statement statement, CallOptions options = {});

@@ -46,6 +46,12 @@ absl::StatusOr<v1::StatementResult> Transaction::TryExecute(v1::Statement statem
   return client_internal::OnlyResult(std::move(response));
 }
 
+absl::Status Transaction::Emit(std::vector<v1::Envelope> envelopes) {
+  v1::TransactRequest request;
+  for (v1::Envelope& envelope : envelopes) *request.add_emit() = std::move(envelope);
+  return Send(std::move(request)).status();
+}
+
 absl::Status Transaction::Savepoint(std::string_view name) {
   v1::TransactRequest request;
   request.set_savepoint(name);

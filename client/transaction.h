@@ -32,6 +32,9 @@ class [[nodiscard]] Transaction {
   // A statement that fails is undone alone. is_open() tells whether the transaction survived.
   absl::StatusOr<v1::StatementResult> TryExecute(v1::Statement statement);
 
+  // Adds one entry to the outbox, if the transaction commits.
+  absl::Status Emit(std::vector<v1::Envelope> envelopes);
+
   absl::Status Savepoint(std::string_view name);
   absl::Status Release(std::string_view name);
   absl::Status RollbackTo(std::string_view name);

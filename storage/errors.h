@@ -37,6 +37,17 @@ inline constexpr ErrorKind kInvalidHistory{Code::kFailedPrecondition, "INVALID_H
 inline constexpr ErrorKind kAheadOfPlan{Code::kFailedPrecondition, "AHEAD_OF_PLAN"};
 inline constexpr ErrorKind kChangedMigration{Code::kFailedPrecondition, "CHANGED_MIGRATION"};
 
+// The outbox.
+inline constexpr ErrorKind kEmissionExists{Code::kAlreadyExists, "EMISSION_EXISTS"};
+inline constexpr ErrorKind kIdentityConflict{Code::kAlreadyExists, "IDENTITY_CONFLICT"};
+inline constexpr ErrorKind kUnknownConsumer{Code::kNotFound, "UNKNOWN_CONSUMER"};
+inline constexpr ErrorKind kUnknownOutbox{Code::kNotFound, "UNKNOWN_OUTBOX"};
+inline constexpr ErrorKind kCursorPruned{Code::kOutOfRange, "CURSOR_PRUNED"};
+inline constexpr ErrorKind kCursorAhead{Code::kOutOfRange, "CURSOR_AHEAD"};
+inline constexpr ErrorKind kWrongEpoch{Code::kFailedPrecondition, "WRONG_EPOCH"};
+inline constexpr ErrorKind kUnsupportedFormat{Code::kFailedPrecondition, "UNSUPPORTED_FORMAT"};
+inline constexpr ErrorKind kEnvelopesTooLarge{Code::kResourceExhausted, "ENVELOPES_TOO_LARGE"};
+
 // A limit.
 inline constexpr ErrorKind kSqlTooLarge{Code::kResourceExhausted, "SQL_TOO_LARGE"};
 inline constexpr ErrorKind kValueTooLarge{Code::kResourceExhausted, "VALUE_TOO_LARGE"};

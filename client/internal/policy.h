@@ -40,6 +40,14 @@ inline Effect EffectOf(const v1::FindTransitionRequest&) { return Effect::kRead;
 inline Effect EffectOf(const v1::FindCreationRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ReconcileRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::GetItemRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ReadOutboxRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ReadDotnetOutboxRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ListConsumersRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::SubscribeRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::PruneOutboxRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::AcknowledgeRequest& request) {
+  return request.has_expected_sequence() ? Effect::kWrite : Effect::kRepeatableWrite;
+}
 inline Effect EffectOf(const v1::ExecuteRequest& request) {
   if (request.read_only()) return Effect::kRead;
   return request.idempotency_key().empty() ? Effect::kWrite : Effect::kRepeatableWrite;

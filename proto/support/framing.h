@@ -16,15 +16,16 @@ namespace inkwell {
 
 inline constexpr uint8_t kElementTag = wire::Tag(1, wire::kLengthDelimited);
 
-// Appends `element` to the serialised message in `out`.
-inline void AppendElement(const google::protobuf::MessageLite& element, std::string& out) {
+// Appends `element` to the serialised message in `out`, in a `field` below 16.
+inline void AppendElement(const google::protobuf::MessageLite& element, std::string& out,
+                          int field = 1) {
   using google::protobuf::io::CodedOutputStream;
   const size_t size = element.ByteSizeLong();
   const size_t start = out.size();
   const size_t end = start + 1 + CodedOutputStream::VarintSize64(size) + size;
   out.resize_and_overwrite(end, [&](char* data, size_t) {
     auto* next = reinterpret_cast<uint8_t*>(data + start);
-    *next++ = kElementTag;
+    *next++ = wire::Tag(field, wire::kLengthDelimited);
     (void)element.SerializeWithCachedSizesToArray(
         CodedOutputStream::WriteVarint64ToArray(size, next));
     return end;

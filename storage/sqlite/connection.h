@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "storage/errors.h"
@@ -81,6 +82,11 @@ class Connection {
   uint64_t generation() const { return generation_; }
   void ForgetDefinitions() { ++generation_; }
 
+  // Asks the writer to tell its listeners once the open transaction has committed. A rollback does
+  // not withdraw that, so they may hear of a commit with nothing for them.
+  void AnnounceCommit() { announce_commit_ = true; }
+  bool TakeAnnouncement() { return std::exchange(announce_commit_, false); }
+
   // This connection's instance of T, for caches that belong to one feature.
   template <typename T>
   T& Local() {
@@ -122,6 +128,7 @@ class Connection {
   bool interruptible_ = true;
   bool brief_ = false;
   bool request_wrote_ = false;
+  bool announce_commit_ = false;
   uint64_t generation_ = 1;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   StatementCache cache_;
