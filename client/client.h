@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "client/commit.h"
+#include "client/entity.h"
 #include "client/options.h"
 #include "client/outbox.h"
 #include "client/row_stream.h"
@@ -82,6 +83,24 @@ class Client {
                                                             CallOptions options = {});
   absl::StatusOr<v1::FindCreationResponse> FindCreation(std::string_view entity_name,
                                                         v1::TransitionOperation operation,
+                                                        CallOptions options = {});
+
+  // Stores a mapping, and makes or adopts its table. client/entity.h builds these requests.
+  absl::StatusOr<v1::RegisterEntityResponse> RegisterEntity(
+      const v1::RegisterEntityRequest& request, CallOptions options = {});
+  absl::StatusOr<v1::UpsertEntitiesResponse> UpsertEntities(
+      const v1::UpsertEntitiesRequest& request, CallOptions options = {});
+  void UpsertEntities(const v1::UpsertEntitiesRequest& request,
+                      Callback<v1::UpsertEntitiesResponse> done, CallOptions options = {});
+  // One write. Gives the entity as it is stored, with its new token.
+  absl::StatusOr<v1::Entity> UpsertEntity(std::string_view entity_name, v1::EntityWrite write,
+                                          CallOptions options = {});
+  // Nothing if the entity is absent.
+  absl::StatusOr<std::optional<v1::Entity>> GetEntity(const v1::GetEntityRequest& request,
+                                                      CallOptions options = {});
+  absl::StatusOr<v1::DeleteEntityResponse> DeleteEntity(const v1::DeleteEntityRequest& request,
+                                                        CallOptions options = {});
+  absl::StatusOr<v1::ListEntitiesResponse> ListEntities(const v1::ListEntitiesRequest& request,
                                                         CallOptions options = {});
 
   // Streams a read of any size. It has no deadline unless `options` gives one.

@@ -32,6 +32,16 @@ inline constexpr ErrorKind kBrokenForeignKeys{Code::kFailedPrecondition, "BROKEN
 inline constexpr ErrorKind kSchemaDiffers{Code::kFailedPrecondition, "SCHEMA_DIFFERS"};
 inline constexpr ErrorKind kBrokenContract{Code::kDataLoss, "BROKEN_CONTRACT"};
 
+// Entities.
+inline constexpr ErrorKind kUnknownEntityType{Code::kNotFound, "UNKNOWN_ENTITY_TYPE"};
+inline constexpr ErrorKind kMappingExists{Code::kAlreadyExists, "MAPPING_EXISTS"};
+inline constexpr ErrorKind kEntityExists{Code::kAlreadyExists, "ENTITY_EXISTS"};
+inline constexpr ErrorKind kConcurrencyConflict{Code::kAborted, "CONCURRENCY_CONFLICT"};
+inline constexpr ErrorKind kShapeMismatch{Code::kFailedPrecondition, "SHAPE_MISMATCH"};
+inline constexpr ErrorKind kAmbiguousShape{Code::kFailedPrecondition, "AMBIGUOUS_SHAPE"};
+inline constexpr ErrorKind kAmbiguousEntity{Code::kFailedPrecondition, "AMBIGUOUS_ENTITY"};
+inline constexpr ErrorKind kBatchTooLarge{Code::kResourceExhausted, "BATCH_TOO_LARGE"};
+
 // A module's history disagrees with its plan.
 inline constexpr ErrorKind kInvalidHistory{Code::kFailedPrecondition, "INVALID_HISTORY"};
 inline constexpr ErrorKind kAheadOfPlan{Code::kFailedPrecondition, "AHEAD_OF_PLAN"};

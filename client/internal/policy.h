@@ -48,6 +48,15 @@ inline Effect EffectOf(const v1::PruneOutboxRequest&) { return Effect::kRepeatab
 inline Effect EffectOf(const v1::AcknowledgeRequest& request) {
   return request.has_expected_sequence() ? Effect::kWrite : Effect::kRepeatableWrite;
 }
+inline Effect EffectOf(const v1::RegisterEntityRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::GetEntityRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ListEntitiesRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::UpsertEntitiesRequest& request) {
+  for (const v1::EntityWrite& write : request.writes()) {
+    if (write.emit().empty()) return Effect::kWrite;
+  }
+  return Effect::kRepeatableWrite;
+}
 inline Effect EffectOf(const v1::ExecuteRequest& request) {
   if (request.read_only()) return Effect::kRead;
   return request.idempotency_key().empty() ? Effect::kWrite : Effect::kRepeatableWrite;

@@ -6,6 +6,7 @@
 #include <google/protobuf/message.h>
 
 #include <atomic>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -21,6 +22,10 @@ enum class Access { kRead, kWrite, kExclusiveWrite };
 struct Plan {
   Access access;
   absl::AnyInvocable<absl::Status(storage::Connection&)> run;
+
+  // For a write that must keep its work and still fail. Its `run` sets this, each time, and
+  // succeeds; the caller gets this status once the work is durable.
+  std::unique_ptr<absl::Status> status_after_commit = nullptr;
 };
 
 // What a handler may know of its call. It lasts as long as the request and the response.

@@ -48,6 +48,7 @@ bool Operation::MayStart() const {
 }
 
 void Operation::Finish(absl::Status status) {
+  if (status.ok() && plan_.status_after_commit) status = *plan_.status_after_commit;
   status_ = std::move(status);
   loop_.Post([this] { OnFinished(std::exchange(status_, {})); });
 }
