@@ -45,8 +45,11 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   const auto report_halt = [self = daemon.get()] {
     for (const auto& loop : self->loops_) loop->ReportWriterHalted();
   };
-  ABSL_ASSIGN_OR_RETURN(daemon->engine_,
-                        storage::Engine::Open(flags.database, flags.settings, report_halt));
+  const auto report_commit = [self = daemon.get()] {
+    for (const auto& loop : self->loops_) loop->ReportAnnouncedCommit();
+  };
+  ABSL_ASSIGN_OR_RETURN(daemon->engine_, storage::Engine::Open(flags.database, flags.settings,
+                                                               {report_halt, report_commit}));
   daemon->engine_->AddChore(
       "removing expired idempotency keys",
       std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),

@@ -43,6 +43,7 @@ class Commands {
 };
 
 void AddMigrateCommand(Commands& commands, CLI::App& app);
+void AddOutboxCommand(Commands& commands, CLI::App& app);
 void AddSqlCommand(Commands& commands, CLI::App& app);
 
 }  // namespace inkwell::cli

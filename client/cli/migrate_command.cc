@@ -17,12 +17,6 @@ struct MigrateArguments {
   bool dry_run = false;
 };
 
-v1::StatementResult MigrateReport(std::initializer_list<std::string_view> columns) {
-  v1::StatementResult report;
-  for (const std::string_view name : columns) report.add_columns()->set_name(name);
-  return report;
-}
-
 std::string FileOfVersion(const PlanFiles& plan, int version) {
   if (version < 1 || version > plan.migrations.size()) return "";
   return Excerpt(plan.origins[version - 1].file.filename().string(), storage::kKiB);
@@ -53,7 +47,7 @@ absl::Status PrintNewVersions(const PlanFiles& plan,
     return WriteStdout(absl::StrCat(Printable(plan.module), " is up to date at version ",
                                     plan.migrations.size(), "\n"));
   }
-  v1::StatementResult report = MigrateReport({"version", "state", "file"});
+  v1::StatementResult report = NewReport({"version", "state", "file"});
   for (const v1::AppliedMigration& row : rows) {
     *report.add_rows() = BatchRow(row.version(), state, FileOfVersion(plan, row.version()));
   }
@@ -73,7 +67,7 @@ absl::Status MigrateApply(const PlanFiles& plan, bool dry_run, Session& session)
 }
 
 absl::Status PrintDifferences(const v1::BaselineMigrationsResponse& response, Output& output) {
-  v1::StatementResult report = MigrateReport({"object", "planned", "live"});
+  v1::StatementResult report = NewReport({"object", "planned", "live"});
   std::string text;
   const auto show = [](std::string_view sql) { return sql.empty() ? "(none)" : PrintableSql(sql); };
   for (const v1::SchemaDifference& difference : response.differences()) {
@@ -114,7 +108,7 @@ absl::Status MigrateStatus(const PlanFiles& plan, bool /*dry_run*/, Session& ses
     }
     states[row.version()] = state;
   }
-  v1::StatementResult report = MigrateReport({"version", "state", "file"});
+  v1::StatementResult report = NewReport({"version", "state", "file"});
   for (const auto& [version, state] : states) {
     *report.add_rows() = BatchRow(version, state, FileOfVersion(plan, version));
   }
@@ -124,7 +118,7 @@ absl::Status MigrateStatus(const PlanFiles& plan, bool /*dry_run*/, Session& ses
 
 absl::Status MigratePlan(const PlanFiles& plan, bool /*dry_run*/, Session& session) {
   ABSL_RETURN_IF_ERROR(storage::CheckSyntax(plan.module, plan.migrations));
-  v1::StatementResult report = MigrateReport({"version", "fingerprint", "sql"});
+  v1::StatementResult report = NewReport({"version", "fingerprint", "sql"});
   const bool json = session.output.format() == Format::kJson;
   std::string text;
   for (const v1::Migration& migration : plan.migrations) {

@@ -29,6 +29,12 @@ absl::Status WriteStdout(std::string_view text) {
 
 absl::Status FlushStdout() { return StdoutStatus(std::fflush(stdout) == 0); }
 
+v1::StatementResult NewReport(std::initializer_list<std::string_view> columns) {
+  v1::StatementResult report;
+  for (const std::string_view name : columns) report.add_columns()->set_name(name);
+  return report;
+}
+
 absl::Status Output::Print(RowStream& rows) {
   if (!rows.columns().empty()) {
     ABSL_RETURN_IF_ERROR(PrintRows(rows.columns(), [&] { return rows.Next(); }));

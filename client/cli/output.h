@@ -13,6 +13,9 @@ namespace inkwell::cli {
 absl::Status WriteStdout(std::string_view text);
 absl::Status FlushStdout();
 
+// A result with these columns and no rows yet, for Output::Print.
+v1::StatementResult NewReport(std::initializer_list<std::string_view> columns);
+
 // Gives one row after another, then null.
 using RowSource = absl::FunctionRef<const v1::Row*()>;
 

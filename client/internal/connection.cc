@@ -10,8 +10,6 @@
 namespace inkwell::client_internal {
 namespace {
 
-constexpr ErrorKind kUnreachable{absl::StatusCode::kUnavailable, "UNAVAILABLE"};
-
 std::shared_ptr<grpc::Channel> NewChannel(const ClientOptions& options) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);

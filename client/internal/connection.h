@@ -11,8 +11,11 @@
 
 #include "client/internal/policy.h"
 #include "client/options.h"
+#include "proto/support/error.h"
 
 namespace inkwell::client_internal {
+
+inline constexpr ErrorKind kUnreachable{absl::StatusCode::kUnavailable, "UNAVAILABLE"};
 
 // What one RPC is made with. It fails rather than waits if there is no daemon.
 struct Attempt {

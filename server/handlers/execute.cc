@@ -1,5 +1,6 @@
 #include "server/handlers/execute.h"
 
+#include "storage/outbox/emit.h"
 #include "storage/sql/execute.h"
 #include "storage/sql/idempotency.h"
 
@@ -8,6 +9,7 @@ namespace {
 
 absl::StatusOr<Access> AccessFor(const Context& context, const v1::ExecuteRequest& request) {
   if (request.read_only()) return Access::kRead;
+  if (!request.emit().empty() || request.has_acknowledge()) return Access::kWrite;
   // A replay must not depend on whether its statements still compile.
   if (!request.idempotency_key().empty()) return Access::kWrite;
   bool writes = false;
@@ -27,6 +29,7 @@ absl::StatusOr<Access> AccessFor(const Context& context, const v1::ExecuteReques
 
 absl::StatusOr<Plan> PlanExecute(const Context& context, const v1::ExecuteRequest& request,
                                  v1::ExecuteResponse& response) {
+  ABSL_RETURN_IF_ERROR(storage::CheckEnvelopes(request.emit(), context.engine.settings()));
   ABSL_ASSIGN_OR_RETURN(const Access access, AccessFor(context, request));
   std::string hash = request.idempotency_key().empty() ? "" : storage::HashRequest(request);
   return Plan{access, [&, hash = std::move(hash)](storage::Connection& connection) {

@@ -3,11 +3,16 @@
 #include "server/handlers/commit.h"
 #include "server/handlers/execute.h"
 #include "server/handlers/health_call.h"
+#include "server/handlers/outbox.h"
 #include "server/handlers/pipeline_call.h"
 #include "server/handlers/schema.h"
+#include "server/handlers/subscribe_call.h"
 #include "server/handlers/transact_call.h"
 #include "server/rpc/paged_call.h"
 #include "storage/commits/commit_store.h"
+#include "storage/outbox/consumers.h"
+#include "storage/outbox/dotnet_outbox.h"
+#include "storage/outbox/prune.h"
 #include "storage/sql/query.h"
 #include "storage/sql/templates.h"
 
@@ -32,6 +37,14 @@ std::span<const Method> AllMethods() {
        .plan = Planned<PlanBaselineMigrations>,
        .has_default_deadline = false},
       {"SchemaService.ListMigrations", Direct<kRead, ListMigrations>},
+
+      {"OutboxService.ReadOutbox", Planned<PlanReadOutbox>},
+      {.name = "OutboxService.Subscribe", .new_stream = StreamCall::New<SubscribeCall>},
+      {"OutboxService.Acknowledge", Planned<PlanAcknowledge>},
+      {"OutboxService.ListConsumers", Direct<kRead, storage::ListConsumers>},
+      {"OutboxService.DeleteConsumer", Direct<kWrite, storage::DeleteConsumer>},
+      {"OutboxService.PruneOutbox", Direct<kWrite, storage::PruneOutbox>},
+      {"OutboxService.ReadDotnetOutbox", Direct<kRead, storage::ReadDotnetOutbox>},
 
       {.name = "PipelineService.Pipeline", .new_stream = StreamCall::New<PipelineCall>},
 

@@ -40,7 +40,15 @@ Call::Call(const Endpoint& endpoint) : endpoint_(endpoint) { loop().calls_.inser
 
 Call::~Call() {
   loop().calls_.erase(this);
+  if (loop().commit_watchers_.erase(this) != 0) {
+    loop().has_commit_watchers_ = !loop().commit_watchers_.empty();
+  }
   if (active_) --loop().active_calls_;
+}
+
+void Call::WatchCommits() {
+  loop().commit_watchers_.insert(this);
+  loop().has_commit_watchers_ = true;
 }
 
 void Call::OnAccepted(bool ok) {

@@ -28,6 +28,8 @@ class Call {
   // News for all calls, also those that wait for a caller. These must not release the call.
   virtual void OnDrain() {}
   virtual void OnWriterHalted() {}
+  // Only after WatchCommits. The watchers share the quick reader, which the loop then releases.
+  virtual void OnAnnouncedCommit() {}
 
  protected:
   // One operation on the completion queue at a time. It holds the call while it is armed.
@@ -51,6 +53,9 @@ class Call {
   virtual void OnStart() = 0;
   // The caller has gone, or its deadline has passed.
   virtual void OnCancelled() {}
+
+  // For the rest of the call's life. See storage::Connection::AnnounceCommit.
+  void WatchCommits();
 
   void Hold() { ++holds_; }
   void Release() {

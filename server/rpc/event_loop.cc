@@ -52,6 +52,19 @@ void EventLoop::ReportWriterHalted() {
   });
 }
 
+// A call watches before it reads, and this follows the commit, so one of them sees the other.
+void EventLoop::ReportAnnouncedCommit() {
+  if (!has_commit_watchers_ || wake_posted_.exchange(true)) return;
+  // The commit's own replies go first.
+  Post([this] { AfterPosted([this] { WakeCommitWatchers(); }); });
+}
+
+void EventLoop::WakeCommitWatchers() {
+  wake_posted_ = false;
+  for (Call* call : commit_watchers_) call->OnAnnouncedCommit();
+  reader_->Release();
+}
+
 void EventLoop::Stop() {
   Post([this] { stopping_ = true; });
   thread_.join();

@@ -39,6 +39,8 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   // Tells the open streams to come to an end.
   void Drain();
   void ReportWriterHalted();
+  // Wakes the calls that watch commits. It does nothing if there are none.
+  void ReportAnnouncedCommit();
   // Once the gRPC server has shut down: waits for the last call, and closes the quick reader.
   void Stop();
 
@@ -57,6 +59,7 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   friend class Call;
 
   void Run();
+  void WakeCommitWatchers();
   void Handle(bool ok) override;
   bool FinalizeResult(void** tag, bool* ok) override;
 
@@ -73,6 +76,9 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
 
   absl::flat_hash_set<Call*> calls_;  // With those that wait for a caller.
   std::atomic<size_t> active_calls_ = 0;
+  absl::flat_hash_set<Call*> commit_watchers_;
+  std::atomic<bool> has_commit_watchers_ = false;
+  std::atomic<bool> wake_posted_ = false;
   bool draining_ = false;
   bool stopping_ = false;
   std::jthread thread_;

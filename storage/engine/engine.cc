@@ -26,14 +26,14 @@ Engine::Engine(const Settings& settings) : settings_(settings) {}
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const std::string& path,
                                                      const Settings& settings,
-                                                     absl::AnyInvocable<void()> on_halt) {
+                                                     WriterListeners listeners) {
   std::unique_ptr<Engine> engine(new Engine(settings));
   ABSL_ASSIGN_OR_RETURN(engine->file_, DatabaseFile::Claim(path));
-  ABSL_RETURN_IF_ERROR(WithContext(engine->Start(engine->path(), std::move(on_halt)), path));
+  ABSL_RETURN_IF_ERROR(WithContext(engine->Start(engine->path(), std::move(listeners)), path));
   return engine;
 }
 
-absl::Status Engine::Start(const std::string& path, absl::AnyInvocable<void()> on_halt) {
+absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
   constexpr auto kReadWrite = Connection::Mode::kReadWrite;
   ABSL_ASSIGN_OR_RETURN(write_connection_,
                         Connection::Open(path, settings_, {kReadWrite, kWriterCacheSize}));
@@ -43,11 +43,11 @@ absl::Status Engine::Start(const std::string& path, absl::AnyInvocable<void()> o
   checkpointer_ =
       std::make_unique<Checkpointer>(std::move(connection), std::stoul(page_size), snapshots_);
   checkpointer_->Watch(*write_connection_);
-  writer_ = std::make_unique<Writer>(*write_connection_, *checkpointer_,
-                                     [this, on_halt = std::move(on_halt)]() mutable {
-                                       halted_ = true;
-                                       on_halt();
-                                     });
+  listeners.on_halt = [this, tell = std::move(listeners.on_halt)]() mutable {
+    halted_ = true;
+    tell();
+  };
+  writer_ = std::make_unique<Writer>(*write_connection_, *checkpointer_, std::move(listeners));
   read_pool_ = std::make_unique<ReadPool>(path, settings_, snapshots_);
   ticker_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;

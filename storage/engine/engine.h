@@ -1,6 +1,5 @@
 #pragma once
 
-#include <absl/functional/any_invocable.h>
 #include <absl/status/statusor.h>
 
 #include <atomic>
@@ -15,6 +14,7 @@
 #include "storage/engine/quick_reader.h"
 #include "storage/engine/session.h"
 #include "storage/engine/snapshots.h"
+#include "storage/engine/writer_listeners.h"
 
 namespace inkwell::storage {
 
@@ -28,11 +28,10 @@ class Engine {
  public:
   enum class Side { kRead, kWrite };
 
-  // Opens or creates the file, and applies no migration. `on_halt` is called if a failed sync puts
-  // an end to writing.
+  // Opens or creates the file, and applies no migration.
   static absl::StatusOr<std::unique_ptr<Engine>> Open(
       const std::string& path, const Settings& settings,
-      absl::AnyInvocable<void()> on_halt = [] {});
+      WriterListeners listeners = {});
 
   // Drains at once, unless Drain gave more time. Quick readers must be gone.
   ~Engine();
@@ -66,7 +65,7 @@ class Engine {
 
  private:
   explicit Engine(const Settings& settings);
-  absl::Status Start(const std::string& path, absl::AnyInvocable<void()> on_halt);
+  absl::Status Start(const std::string& path, WriterListeners listeners);
   void SubmitDueChores();
   Session::Rules WriteRules(Duration idle_timeout);
   Session::Rules ReadRules(Duration idle_timeout);

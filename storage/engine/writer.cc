@@ -30,10 +30,10 @@ bool LeavesOutcomeUnknown(const absl::Status& failure) {
 }  // namespace
 
 Writer::Writer(Connection& connection, Checkpointer& checkpointer,
-               absl::AnyInvocable<void()> on_halt)
+               WriterListeners listeners)
     : connection_(connection),
       checkpointer_(checkpointer),
-      on_halt_(std::move(on_halt)),
+      listeners_(std::move(listeners)),
       thread_([this] { Loop(); }) {}
 
 void Writer::Stop() {
@@ -98,6 +98,7 @@ void Writer::Loop() {
       FailQueued([&](const Job&) { return begun; });
     }
     Deliver(std::exchange(group_, {}));
+    if (std::exchange(announced_, false)) listeners_.on_announced_commit();
     if (const absl::Status synced = checkpointer_.AfterCommit(); !synced.ok()) Halt(synced);
   }
 }
@@ -181,6 +182,7 @@ absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
 
 void Writer::Commit() {
   absl::Status status = connection_.Control("COMMIT");
+  announced_ = status.ok() && connection_.TakeAnnouncement();
   if (status.ok()) return;
   connection_.Rollback();
   if (LeavesOutcomeUnknown(status)) {
@@ -211,7 +213,7 @@ void Writer::Halt(const absl::Status& cause) {
   }
   spdlog::critical("{}", halted.message());
   sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-  on_halt_();
+  listeners_.on_halt();
   FailQueued([&](const Job&) { return halted; });
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <absl/functional/any_invocable.h>
 #include <absl/synchronization/mutex.h>
 
 #include <atomic>
@@ -11,6 +10,7 @@
 
 #include "storage/engine/checkpointer.h"
 #include "storage/engine/job_queue.h"
+#include "storage/engine/writer_listeners.h"
 
 namespace inkwell::storage {
 
@@ -18,8 +18,7 @@ namespace inkwell::storage {
 // transaction, and answers each after the commit. Thread-safe.
 class Writer {
  public:
-  // `on_halt` is called, on the writer's thread, if a failed sync puts an end to writing.
-  Writer(Connection& connection, Checkpointer& checkpointer, absl::AnyInvocable<void()> on_halt);
+  Writer(Connection& connection, Checkpointer& checkpointer, WriterListeners listeners);
 
   // Runs what is queued, then ends the thread. Call it before destruction.
   void Stop();
@@ -48,7 +47,7 @@ class Writer {
 
   Connection& connection_;
   Checkpointer& checkpointer_;
-  absl::AnyInvocable<void()> on_halt_;
+  WriterListeners listeners_;
   std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
 
   mutable absl::Mutex mutex_;
@@ -61,6 +60,7 @@ class Writer {
   std::vector<Answer> group_;
   std::vector<size_t> next_group_sizes_;  // Caps on the next groups, last first.
   TimePoint savepoints_until_;
+  bool announced_ = false;
 
   std::jthread thread_;
 };

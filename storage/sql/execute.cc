@@ -1,5 +1,7 @@
 #include "storage/sql/execute.h"
 
+#include "storage/outbox/consumers.h"
+#include "storage/outbox/emit.h"
 #include "storage/sql/cursor.h"
 #include "storage/sql/idempotency.h"
 #include "storage/sqlite/schema_guard.h"
@@ -118,9 +120,13 @@ absl::Status RunStatements(Connection& connection, const Statements& statements,
 absl::Status Execute(Connection& connection, const v1::ExecuteRequest& request,
                      std::string_view request_hash, size_t max_bytes,
                      v1::ExecuteResponse& response) {
-  if (!request.emit().empty()) return kUnimplemented("emit");
-  const auto run = [&] {
-    return RunStatements(connection, request.statements(), max_bytes, *response.mutable_results());
+  const auto run = [&]() -> absl::Status {
+    if (request.has_acknowledge()) {
+      ABSL_RETURN_IF_ERROR(Acknowledge(connection, request.acknowledge()));
+    }
+    ABSL_RETURN_IF_ERROR(
+        RunStatements(connection, request.statements(), max_bytes, *response.mutable_results()));
+    return Emit(connection, request.emit());
   };
   if (request.idempotency_key().empty()) return run();
   if (request.read_only()) {

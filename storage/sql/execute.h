@@ -19,7 +19,8 @@ absl::StatusOr<bool> Writes(Connection& connection, const v1::ExecuteRequest& re
 absl::Status RunStatements(Connection& connection, const Statements& statements, size_t max_bytes,
                            Results& results);
 
-// A request with an idempotency key needs its HashRequest, and the writer.
+// A request with an idempotency key needs its HashRequest, and the writer. Its `emit` must have
+// passed CheckEnvelopes.
 absl::Status Execute(Connection& connection, const v1::ExecuteRequest& request,
                      std::string_view request_hash, size_t max_bytes,
                      v1::ExecuteResponse& response);

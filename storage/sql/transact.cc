@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "proto/support/text.h"
+#include "storage/outbox/emit.h"
 #include "storage/sql/execute.h"
 #include "storage/sql/idempotency.h"
 
@@ -50,7 +51,6 @@ absl::Status InteractiveTransaction::Validate(const v1::TransactRequest& request
   if (!request.idempotency_key().empty() && request.begin() != v1::TransactRequest::BEGIN_WRITE) {
     return kInvalidRequest("a read transaction stores nothing, so it takes no `idempotency_key`");
   }
-  if (!request.emit().empty()) return kUnimplemented("emit");
   return absl::OkStatus();
 }
 
@@ -77,9 +77,12 @@ absl::Status InteractiveTransaction::Apply(Connection& connection,
     ABSL_RETURN_IF_ERROR(connection.Control(absl::StrCat("ROLLBACK TO s", depth)));
     savepoints_.resize(depth + 1);
   }
-  const auto run = [&] {
-    return RunStatements(connection, request.statements(), connection.settings().max_response_size,
-                         *response.mutable_results());
+  const auto run = [&]() -> absl::Status {
+    ABSL_RETURN_IF_ERROR(CheckEnvelopes(request.emit(), connection.settings()));
+    ABSL_RETURN_IF_ERROR(RunStatements(connection, request.statements(),
+                                       connection.settings().max_response_size,
+                                       *response.mutable_results()));
+    return Emit(connection, request.emit());
   };
   absl::Status status = request.recoverable() ? Atomically(connection, run) : run();
   const std::optional<size_t> release = status.ok() ? release_on_success : release_on_failure;

@@ -1,0 +1,78 @@
+#include "server/handlers/subscribe_call.h"
+
+#include "storage/outbox/consumers.h"
+
+namespace inkwell::server {
+
+absl::Status SubscribeCall::EngineJob::Run(storage::Connection& connection) {
+  if (call.task_ == Task::kRegister) {
+    return storage::RegisterConsumer(connection, call.request_.consumer());
+  }
+  ABSL_ASSIGN_OR_RETURN(call.page_, storage::ReadSubscriptionPage(connection, call.request_));
+  return absl::OkStatus();
+}
+
+void SubscribeCall::EngineJob::Finish(absl::Status status) {
+  call.loop().Post([&owner = call, status = std::move(status)] {
+    owner.OnTaskDone(std::exchange(owner.task_, Task::kNone), status);
+    owner.Advance();
+    owner.Release();
+  });
+}
+
+void SubscribeCall::OnMessage(ReceivedBytes message) {
+  if (auto parsed = ParseRequest(message.view(), engine().settings(), request_); !parsed.ok()) {
+    return Finish(parsed);
+  }
+  job_.deadline = CallerDeadline();
+  job_.bytes = message.view().size();
+  WatchCommits();
+  woken_ = true;
+  Advance();
+}
+
+void SubscribeCall::OnAnnouncedCommit() {
+  woken_ = true;
+  ReadIfDue();
+}
+
+void SubscribeCall::Advance() {
+  ReadIfDue();
+  loop().reader().Release();
+}
+
+void SubscribeCall::ReadIfDue() {
+  if (task_ != Task::kNone || unsent_messages() > 0 || finishing() || cancelled()) return;
+  const bool woken = std::exchange(woken_, false);
+  if (has_backlog_) return Queue(Task::kRead);
+  if (!woken) return;
+  const std::optional<absl::Status> outcome =
+      loop().reader().TryRead([this](auto& connection) { return job_.Run(connection); });
+  outcome ? OnTaskDone(Task::kRead, *outcome) : Queue(Task::kRead);
+}
+
+void SubscribeCall::Queue(Task task) {
+  using Side = storage::Engine::Side;
+  task_ = task;
+  Hold();
+  engine().Submit(task == Task::kRegister ? Side::kWrite : Side::kRead, &job_);
+}
+
+void SubscribeCall::OnTaskDone(Task task, const absl::Status& status) {
+  // No entry is shown to a consumer before its name is durable, and so holds pruning back.
+  if (storage::kUnknownConsumer.Is(status)) return Queue(Task::kRegister);
+  if (storage::kSnapshotTooOld.Is(status)) return Queue(Task::kRead);
+  if (!status.ok()) return Finish(status);
+  if (task == Task::kRead) return SendPage();
+  woken_ = true;
+}
+
+void SubscribeCall::SendPage() {
+  request_.set_after_sequence(page_.cursor);
+  request_.set_epoch(page_.epoch);
+  has_backlog_ = !page_.caught_up;
+  const bool first = !std::exchange(answered_, true);
+  if (first || page_.has_entries) Write(std::move(page_.message));
+}
+
+}  // namespace inkwell::server

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "inkwell/v1/outbox.pb.h"
+#include "server/rpc/stream_call.h"
+#include "storage/outbox/read.h"
+
+namespace inkwell::server {
+
+// OutboxService.Subscribe. It reads a page in a short snapshot, and the next only when that one has
+// left, so a slow subscriber holds one page and nothing else. An announced commit wakes it.
+class SubscribeCall final : public StreamCall {
+ public:
+  explicit SubscribeCall(const Endpoint& endpoint) : StreamCall(endpoint) {}
+
+  void OnAnnouncedCommit() override;
+
+ private:
+  // What the engine is doing for this call.
+  enum class Task { kNone, kRead, kRegister };
+
+  struct EngineJob final : storage::Job {
+    explicit EngineJob(SubscribeCall& call) : call(call) {}
+    absl::Status Run(storage::Connection& connection) override;
+    void Finish(absl::Status status) override;
+
+    SubscribeCall& call;
+  };
+
+  void OnMessage(ReceivedBytes message) override;
+  void OnEndOfInput() override { Finish(storage::kInvalidRequest("the call has no request")); }
+  void OnWritten(size_t /*bytes*/) override { Advance(); }
+
+  void Advance();
+  // Leaves the quick reader's snapshot open.
+  void ReadIfDue();
+  void Queue(Task task);
+  void OnTaskDone(Task task, const absl::Status& status);
+  void SendPage();
+
+  v1::SubscribeRequest request_;  // Once a page has been sent, for what follows that page.
+  storage::SubscriptionPage page_;
+  EngineJob job_{*this};
+  Task task_ = Task::kNone;
+  bool answered_ = false;
+  bool woken_ = false;
+  bool has_backlog_ = false;
+};
+
+}  // namespace inkwell::server
