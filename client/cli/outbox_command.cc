@@ -28,8 +28,8 @@ absl::Status PrintEnvelopes(const v1::SubscribeResponse& page, Output& output) {
   v1::StatementResult report = NewReport({"sequence", "emission_id", "type", "payload"});
   for (const v1::OutboxEntry& entry : page.entries()) {
     for (const v1::Envelope& envelope : entry.envelopes()) {
-      v1::Row& row = *report.add_rows() = BatchRow(static_cast<int64_t>(entry.sequence()),
-                                                   envelope.emission_id(), envelope.type());
+      v1::Row& row = *report.add_rows() =
+          BatchRow(static_cast<int64_t>(entry.sequence()), envelope.emission_id(), envelope.type());
       const std::string& payload = envelope.payload();
       IsUtf8(payload) ? row.add_values()->set_text(payload) : row.add_values()->set_blob(payload);
     }

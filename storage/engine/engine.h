@@ -29,9 +29,9 @@ class Engine {
   enum class Side { kRead, kWrite };
 
   // Opens or creates the file, and applies no migration.
-  static absl::StatusOr<std::unique_ptr<Engine>> Open(
-      const std::string& path, const Settings& settings,
-      WriterListeners listeners = {});
+  static absl::StatusOr<std::unique_ptr<Engine>> Open(const std::string& path,
+                                                      const Settings& settings,
+                                                      WriterListeners listeners = {});
 
   // Drains at once, unless Drain gave more time. Quick readers must be gone.
   ~Engine();

@@ -29,8 +29,7 @@ bool LeavesOutcomeUnknown(const absl::Status& failure) {
 
 }  // namespace
 
-Writer::Writer(Connection& connection, Checkpointer& checkpointer,
-               WriterListeners listeners)
+Writer::Writer(Connection& connection, Checkpointer& checkpointer, WriterListeners listeners)
     : connection_(connection),
       checkpointer_(checkpointer),
       listeners_(std::move(listeners)),

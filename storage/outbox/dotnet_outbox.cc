@@ -70,8 +70,8 @@ absl::Status ReadDotnetOutbox(Connection& connection, const v1::ReadDotnetOutbox
   const auto after = static_cast<int64_t>(
       std::min<uint64_t>(request.after_sequence(), std::numeric_limits<int64_t>::max()));
   absl::StatusOr<Statement> rows =
-      connection.Query(absl::StrCat("SELECT sequence, id, format, octet_length(content), hash", from,
-                                    " WHERE kind = 1 AND sequence > ?1 ORDER BY sequence"),
+      connection.Query(absl::StrCat("SELECT sequence, id, format, octet_length(content), hash",
+                                    from, " WHERE kind = 1 AND sequence > ?1 ORDER BY sequence"),
                        {after});
   if (kInvalidSql.Is(rows.status())) {
     return kUnsupportedFormat("\"", Excerpt(table), "\" is not a .NET outbox at version 2: ",
