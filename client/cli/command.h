@@ -42,6 +42,7 @@ class Commands {
   Action chosen_;
 };
 
+void AddEntityCommand(Commands& commands, CLI::App& app);
 void AddMigrateCommand(Commands& commands, CLI::App& app);
 void AddOutboxCommand(Commands& commands, CLI::App& app);
 void AddSqlCommand(Commands& commands, CLI::App& app);

@@ -33,9 +33,9 @@ class Output {
   // Prints the rows, or what changed if the statement returns none.
   absl::Status Print(const v1::StatementResult& result);
 
- private:
   absl::Status PrintRows(const Columns& columns, RowSource next);
 
+ private:
   Format format_;
   bool after_table_ = false;
 };

@@ -1,6 +1,7 @@
 #include "server/handlers/methods.h"
 
 #include "server/handlers/commit.h"
+#include "server/handlers/entity.h"
 #include "server/handlers/execute.h"
 #include "server/handlers/health_call.h"
 #include "server/handlers/outbox.h"
@@ -10,6 +11,9 @@
 #include "server/handlers/transact_call.h"
 #include "server/rpc/paged_call.h"
 #include "storage/commits/commit_store.h"
+#include "storage/entities/read.h"
+#include "storage/entities/registry.h"
+#include "storage/entities/write.h"
 #include "storage/outbox/consumers.h"
 #include "storage/outbox/dotnet_outbox.h"
 #include "storage/outbox/prune.h"
@@ -51,6 +55,12 @@ std::span<const Method> AllMethods() {
       {"CommitService.Commit", Planned<PlanCommit>},
       {"CommitService.Reconcile", Direct<kRead, storage::Reconcile>},
       {"CommitService.GetItem", Direct<kRead, storage::GetItem>},
+
+      {"EntityService.RegisterEntity", Direct<kExclusiveWrite, storage::RegisterEntity>},
+      {"EntityService.GetEntity", Direct<kRead, storage::GetEntity>},
+      {"EntityService.UpsertEntities", Planned<PlanUpsertEntities>},
+      {"EntityService.DeleteEntity", Direct<kWrite, storage::DeleteEntity>},
+      {"EntityService.ListEntities", Planned<PlanListEntities>},
 
       {.name = "grpc.health.v1.Health.Check", .new_stream = StreamCall::New<HealthCall>},
       {.name = "grpc.health.v1.Health.Watch", .new_stream = StreamCall::New<HealthCall>},

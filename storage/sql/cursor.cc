@@ -1,6 +1,7 @@
 #include "storage/sql/cursor.h"
 
 #include "proto/support/text.h"
+#include "storage/entities/statement.h"
 #include "storage/sql/contracts.h"
 #include "storage/sqlite/request_counters.h"
 
@@ -40,8 +41,10 @@ absl::StatusOr<Source> Source::Compile(Connection& connection, const v1::Stateme
   std::shared_ptr<const StoredTemplate> stored;
   if (request.has_template_name()) {
     ABSL_ASSIGN_OR_RETURN(stored, GetTemplate(connection, request.template_name()));
-  } else if (request.has_get_entity() || request.has_upsert_entities()) {
-    return kUnimplemented("entity operations");
+  } else if (IsEntityStatement(request)) {
+    return kInvalidRequest(
+        "Query and Describe take only SQL or a template; send an entity operation to Execute or "
+        "Transact");
   } else if (!request.has_sql()) {
     return kInvalidRequest("the statement needs `sql` or `template_name`");
   }
@@ -62,6 +65,27 @@ void DescribeColumns(const Statement& statement, std::span<const Codec* const> c
   }
 }
 
+absl::Status CheckMayWrite(const Connection& connection) {
+  if (!connection.read_only()) return absl::OkStatus();
+  return kWriteInRead(
+      "the statement writes, but was sent as a read; use Execute without `read_only`, or a write "
+      "transaction");
+}
+
+absl::Status CheckRowCount(const v1::Expectation& expect, bool writes, uint64_t rows,
+                           bool finished) {
+  const bool too_few = finished && rows < expect.min_rows();
+  const bool too_many = expect.has_max_rows() && rows > expect.max_rows();
+  if (!too_few && !too_many) return absl::OkStatus();
+  const bool exact = expect.has_max_rows() && expect.min_rows() == expect.max_rows();
+  return kExpectationFailed("rows ", writes ? "changed: " : "returned: ", rows,
+                            finished ? "" : " or more", "; expected: ",
+                            exact     ? ""
+                            : too_few ? "at least "
+                                      : "at most ",
+                            too_few ? expect.min_rows() : expect.max_rows());
+}
+
 Cursor::Cursor(Connection& connection, const v1::Statement& request, Source source)
     : connection_(connection),
       request_(request),
@@ -69,10 +93,8 @@ Cursor::Cursor(Connection& connection, const v1::Statement& request, Source sour
       binder_(source_.statement) {}
 
 absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
-  if (traits().writes && connection_.read_only()) {
-    return kWriteInRead(
-        "the statement writes, but was sent as a read; use Execute without `read_only`, or a "
-        "write transaction");
+  if (traits().writes) {
+    ABSL_RETURN_IF_ERROR(CheckMayWrite(connection_));
   }
   if (!request_.columns().empty()) {
     ABSL_ASSIGN_OR_RETURN(request_codecs_, MakeCodecs("column", request_.columns()));
@@ -140,18 +162,9 @@ absl::StatusOr<bool> Cursor::Next() {
 
 absl::Status Cursor::CheckExpectation(bool finished) const {
   if (!request_.has_expect()) return absl::OkStatus();
-  const v1::Expectation& expect = request_.expect();
-  const uint64_t rows = traits().writes ? rows_changed_ : rows_returned_;
-  const bool too_few = finished && rows < expect.min_rows();
-  const bool too_many = expect.has_max_rows() && rows > expect.max_rows();
-  if (!too_few && !too_many) return absl::OkStatus();
-  const bool exact = expect.has_max_rows() && expect.min_rows() == expect.max_rows();
-  return kExpectationFailed("rows ", traits().writes ? "changed: " : "returned: ", rows,
-                            finished ? "" : " or more", "; expected: ",
-                            exact     ? ""
-                            : too_few ? "at least "
-                                      : "at most ",
-                            too_few ? expect.min_rows() : expect.max_rows());
+  const bool writes = traits().writes;
+  return CheckRowCount(request_.expect(), writes, writes ? rows_changed_ : rows_returned_,
+                       finished);
 }
 
 absl::StatusOr<size_t> Cursor::ReadRow(v1::Row& row) const {

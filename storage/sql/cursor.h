@@ -29,6 +29,12 @@ struct Source {
 void DescribeColumns(const Statement& statement, std::span<const Codec* const> codecs,
                      Columns& columns);
 
+absl::Status CheckMayWrite(const Connection& connection);
+
+// `rows` is how many a write has changed or a read has returned: so far, unless `finished`.
+absl::Status CheckRowCount(const v1::Expectation& expect, bool writes, uint64_t rows,
+                           bool finished);
+
 // One execution of a v1::Statement, row by row, over all rows of its batch. The request and the
 // connection must outlive it.
 class Cursor {

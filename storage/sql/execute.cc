@@ -1,5 +1,6 @@
 #include "storage/sql/execute.h"
 
+#include "storage/entities/statement.h"
 #include "storage/outbox/consumers.h"
 #include "storage/outbox/emit.h"
 #include "storage/sql/cursor.h"
@@ -23,6 +24,8 @@ class ResponseBudget {
     estimate_ += bytes;
     return estimate_ <= max_bytes_ ? absl::OkStatus() : Refusal();
   }
+
+  size_t left() const { return max_bytes_ - estimate_; }
 
   absl::Status CheckExactly(const Results& results) const {
     constexpr size_t kFraming = 5;    // Around a result.
@@ -65,8 +68,25 @@ absl::Status CollectResult(Cursor& cursor, ResponseBudget& budget, v1::Statement
   return absl::OkStatus();
 }
 
+absl::Status CollectEntities(Connection& connection, const v1::Statement& statement,
+                             ResponseBudget& budget, v1::StatementResult& result) {
+  const bool writes = WritesEntities(statement);
+  if (writes) {
+    ABSL_RETURN_IF_ERROR(CheckMayWrite(connection));
+  }
+  ABSL_RETURN_IF_ERROR(RunEntityStatement(connection, statement, budget.left(), result));
+  ABSL_RETURN_IF_ERROR(CheckRowCount(statement.expect(), writes,
+                                     writes ? result.rows_changed() : result.entities_size(),
+                                     /*finished=*/true));
+  constexpr size_t kFraming = 5;
+  return budget.Spend(kFraming + result.ByteSizeLong());
+}
+
 absl::Status RunStatement(Connection& connection, const v1::Statement& statement,
                           ResponseBudget& budget, Results& results) {
+  if (IsEntityStatement(statement)) {
+    return CollectEntities(connection, statement, budget, *results.Add());
+  }
   ABSL_ASSIGN_OR_RETURN(Source source, Source::Compile(connection, statement));
   Cursor cursor(connection, statement, std::move(source));
   ABSL_RETURN_IF_ERROR(cursor.Open({results.data(), static_cast<size_t>(results.size())}));
@@ -99,6 +119,10 @@ absl::StatusOr<bool> Writes(Connection& connection, const v1::ExecuteRequest& re
   bool writes = false;
   ABSL_RETURN_IF_ERROR(ForEachStatement(
       connection, request.statements(), [&](const v1::Statement& each) -> absl::StatusOr<bool> {
+        if (IsEntityStatement(each)) {
+          writes = WritesEntities(each);
+          return !writes;
+        }
         ABSL_ASSIGN_OR_RETURN(const Source source, Source::Compile(connection, each));
         writes = source.statement.traits().writes;
         return !writes;
