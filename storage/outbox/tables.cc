@@ -11,10 +11,15 @@ const OwnModule& OutboxModule() {
       "inkwell.outbox/v1",
       {{"CREATE TABLE __inkwell_outbox (sequence INTEGER PRIMARY KEY, entry BLOB) STRICT",
         "INSERT INTO __inkwell_outbox VALUES (0, NULL)",
-        "CREATE TABLE __inkwell_outbox_emissions "
-        "(id TEXT PRIMARY KEY, write_digest BLOB, token TEXT) STRICT, WITHOUT ROWID",
-        "CREATE TABLE __inkwell_outbox_consumers "
-        "(name TEXT PRIMARY KEY, sequence INTEGER NOT NULL) STRICT, WITHOUT ROWID",
+        R"(CREATE TABLE __inkwell_outbox_emissions (
+    id TEXT PRIMARY KEY,
+    write_digest BLOB,
+    token TEXT
+) STRICT, WITHOUT ROWID)",
+        R"(CREATE TABLE __inkwell_outbox_consumers (
+    name TEXT PRIMARY KEY,
+    sequence INTEGER NOT NULL
+) STRICT, WITHOUT ROWID)",
         "CREATE TABLE __inkwell_outbox_epoch (epoch TEXT NOT NULL) STRICT",
         "INSERT INTO __inkwell_outbox_epoch VALUES (lower(hex(randomblob(8))))"}});
   return kModule;

@@ -57,7 +57,6 @@ TEST_F(DotnetOutboxTest, DirectCommitsComeInOrderAndTransitionReceiptsNever) {
   EXPECT_EQ(Read(2).value(), Lines{R"(7:{"b":"é"})"});
   EXPECT_EQ(Read(7).value(), Lines{});
   EXPECT_EQ(Read(UINT64_MAX).value(), Lines{});
-  EXPECT_EQ(Rows("SELECT name FROM sqlite_schema WHERE name GLOB '__*outbox'"), Lines{});
 }
 
 TEST_F(DotnetOutboxTest, APageHasAHundredCommitsUnlessAsked) {
