@@ -9,6 +9,7 @@
 #include "server/handlers/schema.h"
 #include "server/handlers/subscribe_call.h"
 #include "server/handlers/transact_call.h"
+#include "server/handlers/transition.h"
 #include "server/rpc/paged_call.h"
 #include "storage/commits/commit_store.h"
 #include "storage/entities/read.h"
@@ -51,6 +52,10 @@ std::span<const Method> AllMethods() {
       {"OutboxService.ReadDotnetOutbox", Direct<kRead, storage::ReadDotnetOutbox>},
 
       {.name = "PipelineService.Pipeline", .new_stream = StreamCall::New<PipelineCall>},
+
+      {"TransitionService.CommitTransition", Planned<PlanCommitTransition>},
+      {"TransitionService.FindTransition", Planned<PlanFindTransition>},
+      {"TransitionService.FindCreation", Planned<PlanFindCreation>},
 
       {"CommitService.Commit", Planned<PlanCommit>},
       {"CommitService.Reconcile", Direct<kRead, storage::Reconcile>},
