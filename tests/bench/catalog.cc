@@ -12,6 +12,8 @@ std::vector<Benchmark> Catalog() {
   all.emplace_back(2, "point read, 64 in flight", 2, PointReads(kPipelined));
   all.emplace_back(3, "TPC-B-like, 64 in flight", 4, Transfers(kPipelined));
   all.emplace_back(4, "compare-and-swap commit with receipt, 64 in flight", 3, Commits(kPipelined));
+  all.emplace_back(kOutboxWorkload, "entity upsert with one envelope, 64 in flight", 3,
+                   EmittingUpserts(kPipelined));
   all.emplace_back(6, "bulk insert of 1M rows", 2, BulkInsert());
   all.emplace_back(7, "scan of 1M rows", 2, Scan());
   all.emplace_back(8, "insert, 64 unary RPCs in flight", 1.3, Inserts(kUnary));

@@ -29,6 +29,10 @@ template <typename... Done>
 auto Send(Client& client, const v1::CommitRequest& request, Done... done) {
   return client.Commit(request, std::move(done)...);
 }
+template <typename... Done>
+auto Send(Client& client, const v1::UpsertEntitiesRequest& request, Done... done) {
+  return client.UpsertEntities(request, std::move(done)...);
+}
 
 // Chains of calls in which each reply starts the next call. The client runs one callback at a time.
 template <typename Request, typename Response>

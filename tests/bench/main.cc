@@ -14,6 +14,16 @@ struct Flags {
   bool json = false;
 };
 
+absl::Status RunDeliveries(const Flags& flags) {
+  for (Delivery delivery :
+       {Delivery{.subscribers = 1, .target = 10}, Delivery{.subscribers = 100}}) {
+    ABSL_RETURN_IF_ERROR(WithContext(MeasureDelivery(flags.plan, delivery), "delivery delay"));
+    std::cout << (flags.json ? DeliveryJsonReport : DeliveryTextReport)(delivery) << '\n'
+              << std::flush;
+  }
+  return absl::OkStatus();
+}
+
 absl::Status RunAll(const std::vector<Benchmark>& catalog, const Flags& flags) {
   PostgresServer postgres;
   ABSL_RETURN_IF_ERROR(postgres.Start(flags.postgres));
@@ -23,6 +33,9 @@ absl::Status RunAll(const std::vector<Benchmark>& catalog, const Flags& flags) {
     ABSL_RETURN_IF_ERROR(WithContext(measurement.status(), benchmark.name));
     std::cout << (flags.json ? JsonReport : TextReport)(benchmark, *measurement) << '\n'
               << std::flush;
+    if (benchmark.number == kOutboxWorkload) {
+      ABSL_RETURN_IF_ERROR(RunDeliveries(flags));
+    }
   }
   return absl::OkStatus();
 }

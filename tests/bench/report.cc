@@ -31,6 +31,16 @@ nlohmann::ordered_json SeriesJson(const Series& series) {
           {"p99_us", series.Median(&Sample::p99_us)}};
 }
 
+// The p99 of the delay, in median round trips.
+double RoundTrips(const Delivery& delivery) {
+  return delivery.delay.Median(&Sample::p99_us) / delivery.round_trip.Median(&Sample::p50_us);
+}
+
+std::string DeliveryName(const Delivery& delivery) {
+  return absl::StrCat("delay from reply to delivery, ", delivery.subscribers,
+                      delivery.subscribers == 1 ? " subscriber" : " subscribers");
+}
+
 }  // namespace
 
 std::string TextReport(const Benchmark& benchmark, const Measurement& measurement) {
@@ -61,6 +71,33 @@ std::string JsonReport(const Benchmark& benchmark, const Measurement& measuremen
   if (const auto& baseline = measurement.baseline) {
     json["baseline"] = SeriesJson(*baseline);
     json["baseline_ratio"] = Ratio(measurement, *baseline);
+  }
+  return json.dump();
+}
+
+std::string DeliveryTextReport(const Delivery& delivery) {
+  std::string text = absl::StrFormat("%2d  %s\n", kOutboxWorkload, DeliveryName(delivery));
+  for (const Series* series : {&delivery.delay, &delivery.round_trip}) {
+    absl::StrAppendFormat(&text, "    %-16s  p50 %7.0f us  p99 %7.0f us\n", series->form,
+                          series->Median(&Sample::p50_us), series->Median(&Sample::p99_us));
+  }
+  absl::StrAppendFormat(&text, "    p99 is %.1f median round trips", RoundTrips(delivery));
+  if (delivery.target) {
+    absl::StrAppendFormat(&text, " (target under %g: %s)", *delivery.target,
+                          RoundTrips(delivery) < *delivery.target ? "met" : "missed");
+  }
+  return text + '\n';
+}
+
+std::string DeliveryJsonReport(const Delivery& delivery) {
+  nlohmann::ordered_json json = {{"workload", kOutboxWorkload},
+                                 {"name", DeliveryName(delivery)},
+                                 {"delay", SeriesJson(delivery.delay)},
+                                 {"round_trip", SeriesJson(delivery.round_trip)},
+                                 {"p99_round_trips", RoundTrips(delivery)}};
+  if (delivery.target) {
+    json["target"] = *delivery.target;
+    json["met"] = RoundTrips(delivery) < *delivery.target;
   }
   return json.dump();
 }

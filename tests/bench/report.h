@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "tests/bench/delivery.h"
 #include "tests/bench/measure.h"
 
 namespace inkwell::bench {
@@ -9,5 +10,7 @@ namespace inkwell::bench {
 // A few lines for people, or one line of JSON.
 std::string TextReport(const Benchmark& benchmark, const Measurement& measurement);
 std::string JsonReport(const Benchmark& benchmark, const Measurement& measurement);
+std::string DeliveryTextReport(const Delivery& delivery);
+std::string DeliveryJsonReport(const Delivery& delivery);
 
 }  // namespace inkwell::bench

@@ -61,6 +61,7 @@ std::unique_ptr<Workload> PointReads(Calls calls);
 std::unique_ptr<Workload> Transfers(Calls calls);
 std::unique_ptr<Workload> InteractiveTransfers();
 std::unique_ptr<Workload> Commits(Calls calls);
+std::unique_ptr<Workload> EmittingUpserts(Calls calls);
 std::unique_ptr<Workload> BulkInsert();
 std::unique_ptr<Workload> Scan();
 
@@ -70,6 +71,9 @@ struct Benchmark {
   double target;
   std::unique_ptr<Workload> workload;
 };
+
+// The delivery delays are measured after this one.
+inline constexpr int kOutboxWorkload = 5;
 
 std::vector<Benchmark> Catalog();
 
