@@ -83,5 +83,23 @@ TEST_F(ManualTest, TheRebuildRecipeKeepsChildrenViewsTriggersAndTheCounter) {
   RunExamples("docs/migrations.md");
 }
 
+TEST_F(ManualTest, TheMarketDataExampleRunsAndARerunChangesNothing) {
+  constexpr std::string_view kDumpEveryTable = R"(
+      inkwell sql --format json "SELECT name FROM sqlite_schema WHERE type = 'table'" |
+        cut -d '"' -f 4 |
+        while read -r table; do inkwell sql --format json "SELECT * FROM $table" < /dev/null; done)";
+  const std::string page = ReadFile("docs/example/README.md");
+  RunExamples("docs/example/README.md");
+  const Outcome before = Shell(kDumpEveryTable);
+  ASSERT_EQ(before.exit_code, 0) << before.err;
+  ASSERT_THAT(before.out, testing::HasSubstr("2027-01-04T09:30:00.0000001-05:00"));
+
+  const Outcome rerun = Shell(BlocksAfter("<!-- example -->", page)[0]);
+  EXPECT_EQ(rerun.exit_code, 0) << rerun.err;
+  EXPECT_EQ(rerun.out, BlocksAfter("<!-- rerun -->", page).at(0));
+  EXPECT_EQ(Shell(kDumpEveryTable).out, before.out);
+  EXPECT_EQ(Shell("inkwell migrate status --module market docs/example/migrations").exit_code, 0);
+}
+
 }  // namespace
 }  // namespace inkwell::test

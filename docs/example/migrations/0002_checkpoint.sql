@@ -1,0 +1,1 @@
+CREATE TABLE checkpoint (feed TEXT PRIMARY KEY, version INTEGER NOT NULL) STRICT;

@@ -1,0 +1,1 @@
+INSERT INTO checkpoint VALUES ('exchange', 0);
