@@ -30,25 +30,25 @@ TEST_P(EntityTest, EnvelopesCommitWithTheirWriteOrNotAtAll) {
   EXPECT_THAT(Write(WithIds(Put(RunOf("a")), {"e1", "e1"})), Fails(Code::kInvalidArgument));
   Must("UPDATE runs SET __cohesive_shape = 'other'");
   const auto late_failure = [&](Batch::Atomicity atomicity) {
-    return client().UpsertEntities(Upsert(
+    return caller().UpsertEntities(Upsert(
         "runs", {WithIds(Put(RunOf("a")), {"e1", "e2"}), WithIds(Put(RunOf("plain")), {"e3"})},
         atomicity));
   };
   EXPECT_THAT(late_failure(Batch::ATOMICITY_ALL_OR_NOTHING), HasAnotherShape());
-  EXPECT_THAT(OutboxOf(client()), IsEmpty());
+  EXPECT_THAT(OutboxOf(caller()), IsEmpty());
   EXPECT_THAT(late_failure(Batch::ATOMICITY_NONE), HasAnotherShape());
-  EXPECT_THAT(OutboxOf(client()), ElementsAre("e1,e2"));
+  EXPECT_THAT(OutboxOf(caller()), ElementsAre("e1,e2"));
   EXPECT_THAT(Runs(), ElementsAre("t|a|1", "t|plain|1"));
 }
 
 TEST_P(EntityTest, AnExactRetryGivesTheOriginalEntityWhateverHasHappenedSince) {
-  const auto first = client().UpsertEntities(
+  const auto first = caller().UpsertEntities(
       Upsert("runs", {WithIds(IfAbsent(RunOf("a", 1, "t", 3)), {"e1", "e2"})}));
   ASSERT_OK(first);
   EXPECT_FALSE(first->replayed());
   MustPut(RunOf("a", 2));
   Restart();
-  const auto retry = DaemonTest::client().UpsertEntities(
+  const auto retry = client().UpsertEntities(
       Upsert("runs", {WithIds(IfToken(RunOf("a", 1, "t", 3), "ignored"), {"e1", "e2"})}));
   ASSERT_OK(retry);
   EXPECT_TRUE(retry->replayed());
@@ -56,7 +56,7 @@ TEST_P(EntityTest, AnExactRetryGivesTheOriginalEntityWhateverHasHappenedSince) {
   EXPECT_EQ(retry->entities(0).version(), 3);
   EXPECT_EQ(retry->entities(0).fields().at("Notional").decimal(), "1");
   EXPECT_THAT(Runs(), ElementsAre("t|a|2"));
-  EXPECT_THAT(OutboxOf(DaemonTest::client()), ElementsAre("e1,e2"));
+  EXPECT_THAT(OutboxOf(client()), ElementsAre("e1,e2"));
 }
 
 TEST_P(EntityTest, AnyOtherReuseOfAnEmissionIdIsAnIdentityConflict) {
@@ -71,7 +71,7 @@ TEST_P(EntityTest, AnyOtherReuseOfAnEmissionIdIsAnIdentityConflict) {
     EXPECT_THAT(Write(write), Fails(Code::kAlreadyExists, "IDENTITY_CONFLICT"));
   }
   EXPECT_THAT(Runs(), ElementsAre("t|a|1"));
-  EXPECT_THAT(OutboxOf(client()), ElementsAre("e1,e2", "e3"));
+  EXPECT_THAT(OutboxOf(caller()), ElementsAre("e1,e2", "e3"));
 }
 
 TEST_P(EntityTest, DuplicatesInOneGroupCommitOnce) {
@@ -82,7 +82,7 @@ TEST_P(EntityTest, DuplicatesInOneGroupCommitOnce) {
   EXPECT_TRUE(replies[1]->upsert_entities().replayed());
   EXPECT_EQ(replies[0]->upsert_entities().entities(0).token(),
             replies[1]->upsert_entities().entities(0).token());
-  EXPECT_THAT(OutboxOf(client()), ElementsAre("e1"));
+  EXPECT_THAT(OutboxOf(caller()), ElementsAre("e1"));
 }
 
 }  // namespace

@@ -54,17 +54,17 @@ class EntityTest : public DaemonTest, public testing::WithParamInterface<bool> {
   void SetUp() override {
     DaemonTest::SetUp();
     client_.emplace(ClientOptions{.address = daemon.address(), .use_pipeline = GetParam()});
-    ASSERT_OK(client().RegisterEntity(Registration(RunsMapping())));
+    ASSERT_OK(caller().RegisterEntity(Registration(RunsMapping())));
   }
   void TearDown() override {
     client_.reset();
     DaemonTest::TearDown();
   }
 
-  Client& client() { return *client_; }
+  Client& caller() { return *client_; }
 
   absl::StatusOr<v1::Entity> Write(v1::EntityWrite write) {
-    return client().UpsertEntity("runs", std::move(write));
+    return caller().UpsertEntity("runs", std::move(write));
   }
   // Gives the token.
   std::string MustPut(v1::Entity entity) {
@@ -73,7 +73,7 @@ class EntityTest : public DaemonTest, public testing::WithParamInterface<bool> {
     return stored.ok() ? stored->token() : "";
   }
   absl::StatusOr<std::optional<v1::Entity>> Get(std::string_view id, std::string_view tenant = "") {
-    return client().GetEntity(EntityAt("runs", id, tenant));
+    return caller().GetEntity(EntityAt("runs", id, tenant));
   }
   Lines Runs() { return Rows("SELECT Tenant, Id, Notional FROM runs ORDER BY 1, 2"); }
 

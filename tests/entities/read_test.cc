@@ -14,18 +14,18 @@ TEST_P(EntityTest, AReadChecksSelectionAbsenceAmbiguityVersionAndTokenInThatOrde
   request.set_expected_version(1);
   request.set_expected_token("stale");
   request.add_fields("notional");
-  EXPECT_THAT(client().GetEntity(request), IsRefused("no field \"notional\""));
+  EXPECT_THAT(caller().GetEntity(request), IsRefused("no field \"notional\""));
   request.set_fields(0, "Notional");
-  EXPECT_FALSE(client().GetEntity(request).value().has_value());
+  EXPECT_FALSE(caller().GetEntity(request).value().has_value());
   const std::string token = MustPut(RunOf("a", 8, "t", 2));
   MustPut(RunOf("a", 9, "u"));
-  EXPECT_THAT(client().GetEntity(request), Fails(Code::kFailedPrecondition, "AMBIGUOUS_ENTITY"));
+  EXPECT_THAT(caller().GetEntity(request), Fails(Code::kFailedPrecondition, "AMBIGUOUS_ENTITY"));
   request.set_partition("t");
-  EXPECT_THAT(client().GetEntity(request), FailsSaying(Code::kAborted, "version is 2"));
+  EXPECT_THAT(caller().GetEntity(request), FailsSaying(Code::kAborted, "version is 2"));
   request.set_expected_version(2);
-  EXPECT_THAT(client().GetEntity(request), Conflicts());
+  EXPECT_THAT(caller().GetEntity(request), Conflicts());
   request.set_expected_token(token);
-  const v1::Entity entity = client().GetEntity(request).value().value();
+  const v1::Entity entity = caller().GetEntity(request).value().value();
   EXPECT_EQ(entity.fields_size(), 1);
   EXPECT_EQ(entity.fields().at("Notional").decimal(), "8");
   EXPECT_EQ(entity.token(), token);
@@ -39,7 +39,7 @@ TEST_P(EntityTest, ADamagedRowIsAnErrorWhateverIsSelected) {
   for (const std::string damage : {"Notional = 'x'", "Tenant = ' '", "__cohesive_token = ' '"}) {
     MustPut(RunOf("a"));
     Must("UPDATE runs SET " + damage);
-    EXPECT_THAT(client().GetEntity(request), Fails(Code::kDataLoss, "BROKEN_CONTRACT")) << damage;
+    EXPECT_THAT(caller().GetEntity(request), Fails(Code::kDataLoss, "BROKEN_CONTRACT")) << damage;
     Must("DELETE FROM runs");
   }
 }
@@ -49,20 +49,20 @@ TEST_P(EntityTest, AListingGoesOnAfterItsCursorWhateverChangesBeforeIt) {
   MustPut(RunOf("cc", 1, "u"));
   v1::ListEntitiesRequest request = EntitiesIn("runs", "t");
   request.set_limit(2);
-  v1::ListEntitiesResponse page = client().ListEntities(request).value();
+  v1::ListEntitiesResponse page = caller().ListEntities(request).value();
   EXPECT_THAT(IdsOf(page.entities()), ElementsAre("b", "c"));
-  ASSERT_OK(client().DeleteEntity(DeletionOf("runs", "c", "t")));
+  ASSERT_OK(caller().DeleteEntity(DeletionOf("runs", "c", "t")));
   request.set_after_id(page.next_after_id());
-  page = client().ListEntities(request).value();
+  page = caller().ListEntities(request).value();
   EXPECT_THAT(IdsOf(page.entities()), ElementsAre("d", "e"));
   EXPECT_EQ(page.next_after_id(), "");
   request.set_limit(1001);
-  EXPECT_THAT(client().ListEntities(request), IsRefused("limit"));
-  EXPECT_THAT(client().ListEntities(EntitiesIn("runs")), IsRefused("partition"));
+  EXPECT_THAT(caller().ListEntities(request), IsRefused("limit"));
+  EXPECT_THAT(caller().ListEntities(EntitiesIn("runs")), IsRefused("partition"));
 }
 
 TEST_P(EntityTest, LargeEntitiesTravelAloneAndCountTowardTheResponseLimit) {
-  ASSERT_OK(client().RegisterEntity(Registration(MappingOf(
+  ASSERT_OK(caller().RegisterEntity(Registration(MappingOf(
       "files",
       {ContractFor("Id", v1::SCALAR_KIND_STRING), ContractFor("Body", v1::SCALAR_KIND_BYTES)},
       "Id"))));
@@ -71,13 +71,13 @@ TEST_P(EntityTest, LargeEntitiesTravelAloneAndCountTowardTheResponseLimit) {
     return Put(EntityOf({{"Id", id}, {"Body", Blob(body)}}));
   };
   const auto too_large = Fails(Code::kResourceExhausted, "RESPONSE_TOO_LARGE");
-  EXPECT_THAT(client().UpsertEntities(Upsert("files", {file("a"), file("b")})), too_large);
-  ASSERT_OK(client().UpsertEntity("files", file("a")));
-  ASSERT_OK(client().UpsertEntity("files", file("b")));
-  const v1::ListEntitiesResponse page = client().ListEntities(EntitiesIn("files")).value();
+  EXPECT_THAT(caller().UpsertEntities(Upsert("files", {file("a"), file("b")})), too_large);
+  ASSERT_OK(caller().UpsertEntity("files", file("a")));
+  ASSERT_OK(caller().UpsertEntity("files", file("b")));
+  const v1::ListEntitiesResponse page = caller().ListEntities(EntitiesIn("files")).value();
   EXPECT_THAT(IdsOf(page.entities()), ElementsAre("a"));
   EXPECT_EQ(page.next_after_id(), "a");
-  EXPECT_THAT(client().Execute(Request(InsertTag("x"), AsStatement(EntityAt("files", "a")),
+  EXPECT_THAT(caller().Execute(Request(InsertTag("x"), AsStatement(EntityAt("files", "a")),
                                        AsStatement(EntityAt("files", "b")))),
               too_large);
   EXPECT_THAT(Tags(), IsEmpty());
@@ -85,15 +85,15 @@ TEST_P(EntityTest, LargeEntitiesTravelAloneAndCountTowardTheResponseLimit) {
 
 TEST_P(EntityTest, EntityStatementsShareTheTransactionOfTheSqlAroundThem) {
   const v1::Statement put = AsStatement(Upsert("runs", {Put(RunOf("a")), Put(RunOf("b"))}));
-  EXPECT_THAT(client().Execute(Request(put, InsertTag("x"), InsertTag("x"))),
+  EXPECT_THAT(caller().Execute(Request(put, InsertTag("x"), InsertTag("x"))),
               Fails(Code::kAlreadyExists));
-  EXPECT_THAT(client().Execute(
+  EXPECT_THAT(caller().Execute(
                   Request(InsertTag("x"), AsStatement(Upsert("runs", {IfToken(RunOf("a"), "x")})))),
               Conflicts());
   EXPECT_THAT(Tags(), IsEmpty());
   EXPECT_THAT(Runs(), IsEmpty());
 
-  const auto response = client().Execute(
+  const auto response = caller().Execute(
       Request(AsStatement(EntityAt("runs", "a")), put, Sql("SELECT count(*) FROM runs"),
               AsStatement(DeletionOf("runs", "a", "t")), AsStatement(EntitiesIn("runs", "t")),
               AsStatement(EntityAt("runs", "b"))));
@@ -108,7 +108,7 @@ TEST_P(EntityTest, EntityStatementsShareTheTransactionOfTheSqlAroundThem) {
 
 TEST_P(EntityTest, ATransactionReadsWritesAndUndoesEntities) {
   MustPut(RunOf("a"));
-  Transaction transaction = client().BeginWrite();
+  Transaction transaction = caller().BeginWrite();
   const std::string token =
       transaction.Execute(AsStatement(EntityAt("runs", "a"))).value().entities(0).token();
   const auto update = [&](const char* first) {
@@ -123,19 +123,19 @@ TEST_P(EntityTest, ATransactionReadsWritesAndUndoesEntities) {
 
 TEST_P(EntityTest, AnEntityStatementIsRefusedWhereItCannotKeepItsMeaning) {
   v1::Statement get = AsStatement(EntityAt("runs", "a"));
-  EXPECT_THAT(client().Describe(get), IsRefused("entity operation"));
-  RowStream rows = client().Query(get);
+  EXPECT_THAT(caller().Describe(get), IsRefused("entity operation"));
+  RowStream rows = caller().Query(get);
   EXPECT_EQ(rows.Next(), nullptr);
   EXPECT_THAT(rows.status(), IsRefused("entity operation"));
-  EXPECT_THAT(client().Execute(ReadRequest(AsStatement(DeletionOf("runs", "a", "t")))),
+  EXPECT_THAT(caller().Execute(ReadRequest(AsStatement(DeletionOf("runs", "a", "t")))),
               Fails(Code::kInvalidArgument, "WRITE_IN_READ"));
   EXPECT_THAT(
-      client().Execute(AsStatement(Upsert("runs", {Put(RunOf("a"))}, Batch::ATOMICITY_NONE))),
+      caller().Execute(AsStatement(Upsert("runs", {Put(RunOf("a"))}, Batch::ATOMICITY_NONE))),
       IsRefused("ATOMICITY_NONE"));
   AddPart(get, ExpectRows(1));
-  EXPECT_THAT(client().Execute(get), Fails(Code::kFailedPrecondition, "EXPECTATION_FAILED"));
+  EXPECT_THAT(caller().Execute(get), Fails(Code::kFailedPrecondition, "EXPECTATION_FAILED"));
   AddPart(get, 1);
-  EXPECT_THAT(client().Execute(get), IsRefused("`args`"));
+  EXPECT_THAT(caller().Execute(get), IsRefused("`args`"));
 }
 
 using EntityCommandTest = DaemonTest;

@@ -36,8 +36,8 @@ TEST_P(EntityTest, AnotherGraphOrShapeIsAMismatchWhateverTheCondition) {
     EXPECT_THAT(Write(IfToken(RunOf("a", 2), token)), HasAnotherShape());
     EXPECT_THAT(Write(IfToken(RunOf("a", 2), "stale")), HasAnotherShape());
     EXPECT_THAT(Write(IfAbsent(RunOf("a", 2))), HasAnotherShape());
-    EXPECT_THAT(client().DeleteEntity(DeletionOf("runs", "a", "t")), HasAnotherShape());
-    EXPECT_THAT(client().ListEntities(EntitiesIn("runs", "t")), HasAnotherShape());
+    EXPECT_THAT(caller().DeleteEntity(DeletionOf("runs", "a", "t")), HasAnotherShape());
+    EXPECT_THAT(caller().ListEntities(EntitiesIn("runs", "t")), HasAnotherShape());
     EXPECT_THAT(Get("a"), HasAnotherShape());
     EXPECT_THAT(Runs(), ElementsAre("t|a|1"));
     Must("DELETE FROM runs");
@@ -68,7 +68,7 @@ TEST_P(EntityTest, ABadWriteIsRefusedWithItsCause) {
   v1::EntityWrite both = IfToken(RunOf("a"), "token");
   both.set_insert_only(true);
   EXPECT_THAT(Write(both), IsRefused("insert_only"));
-  EXPECT_THAT(client().UpsertEntity("walks", Put(RunOf("a"))),
+  EXPECT_THAT(caller().UpsertEntity("walks", Put(RunOf("a"))),
               Fails(Code::kNotFound, "UNKNOWN_ENTITY_TYPE"));
   EXPECT_THAT(Runs(), IsEmpty());
 }
@@ -78,50 +78,50 @@ TEST_P(EntityTest, ADeleteWithATokenNeedsTheRowAndItsCurrentToken) {
   request.set_expected_token(MustPut(RunOf("a")));
   const std::string token = MustPut(RunOf("a"));
   MustPut(RunOf("a", 1, "u"));
-  EXPECT_THAT(client().DeleteEntity(request), Conflicts());
+  EXPECT_THAT(caller().DeleteEntity(request), Conflicts());
   request.set_expected_token(token);
-  EXPECT_TRUE(client().DeleteEntity(request).value().deleted());
-  EXPECT_THAT(client().DeleteEntity(request), Conflicts());
-  EXPECT_FALSE(client().DeleteEntity(DeletionOf("runs", "a", "t")).value().deleted());
-  EXPECT_THAT(client().DeleteEntity(DeletionOf("runs", "a")), IsRefused("partition"));
-  EXPECT_TRUE(client().DeleteEntity(DeletionOf("runs", "a", "u")).value().deleted());
+  EXPECT_TRUE(caller().DeleteEntity(request).value().deleted());
+  EXPECT_THAT(caller().DeleteEntity(request), Conflicts());
+  EXPECT_FALSE(caller().DeleteEntity(DeletionOf("runs", "a", "t")).value().deleted());
+  EXPECT_THAT(caller().DeleteEntity(DeletionOf("runs", "a")), IsRefused("partition"));
+  EXPECT_TRUE(caller().DeleteEntity(DeletionOf("runs", "a", "u")).value().deleted());
   EXPECT_THAT(Runs(), IsEmpty());
 }
 
 TEST_P(EntityTest, ABatchRunsInOrderAndItsConditionsSeeItsEarlierWrites) {
   const std::string token = MustPut(RunOf("a"));
   EXPECT_THAT(
-      client().UpsertEntities(Upsert("runs", {Put(RunOf("a", 2)), IfToken(RunOf("a", 3), token)})),
+      caller().UpsertEntities(Upsert("runs", {Put(RunOf("a", 2)), IfToken(RunOf("a", 3), token)})),
       Conflicts());
-  const auto response = client().UpsertEntities(
+  const auto response = caller().UpsertEntities(
       Upsert("runs", {IfToken(RunOf("a", 4), token), Put(RunOf("b", 5, "u")), Put(RunOf("a", 6))}));
   ASSERT_OK(response);
   ASSERT_EQ(response->entities_size(), 3);
   EXPECT_EQ(response->entities(1).fields().at("Id").text(), "b");
   EXPECT_NE(response->entities(0).token(), response->entities(2).token());
   EXPECT_THAT(Runs(), ElementsAre("t|a|6", "u|b|5"));
-  EXPECT_THAT(client().UpsertEntities(Upsert("runs", {})).value().entities(), IsEmpty());
+  EXPECT_THAT(caller().UpsertEntities(Upsert("runs", {})).value().entities(), IsEmpty());
 }
 
 TEST_P(EntityTest, ALateFailureUndoesAnAtomicBatch) {
   for (const auto atomicity : {Batch::ATOMICITY_UNSPECIFIED, Batch::ATOMICITY_ALL_OR_NOTHING,
                                Batch::ATOMICITY_SAME_PARTITION}) {
-    const auto response = client().UpsertEntities(
+    const auto response = caller().UpsertEntities(
         Upsert("runs", {Put(RunOf("a")), Put(RunOf("b")), IfToken(RunOf("c"), "x")}, atomicity));
     EXPECT_THAT(response, Conflicts());
     EXPECT_EQ(MetadataOf(response, "write"), "2");
     EXPECT_THAT(Runs(), IsEmpty());
   }
-  EXPECT_THAT(client().UpsertEntities(Upsert("runs", {Put(RunOf("a")), Put(RunOf("b", 1, "u"))},
+  EXPECT_THAT(caller().UpsertEntities(Upsert("runs", {Put(RunOf("a")), Put(RunOf("b", 1, "u"))},
                                              Batch::ATOMICITY_SAME_PARTITION)),
               IsRefused("SAME_PARTITION"));
-  EXPECT_OK(client().UpsertEntities(
+  EXPECT_OK(caller().UpsertEntities(
       Upsert("runs", {Put(RunOf("a")), Put(RunOf("c"))}, Batch::ATOMICITY_SAME_PARTITION)));
   EXPECT_THAT(Runs(), ElementsAre("t|a|1", "t|c|1"));
 }
 
 TEST_P(EntityTest, WithoutAtomicityTheWritesBeforeAFailureAreCommittedAndCounted) {
-  const auto response = client().UpsertEntities(
+  const auto response = caller().UpsertEntities(
       Upsert("runs", {Put(RunOf("a")), Put(RunOf("b")), IfToken(RunOf("c"), "x"), Put(RunOf("d"))},
              Batch::ATOMICITY_NONE));
   daemon.Kill();
@@ -141,7 +141,7 @@ TEST_P(EntityTest, TheCommittedCountIsTrueForADeferredKeyAndForATriggerThatRolls
       "CREATE TRIGGER fatal AFTER INSERT ON runs WHEN new.Id = 'fatal' "
       "BEGIN SELECT RAISE(ROLLBACK, 'no'); END");
   const auto committed = [&](std::string_view first, std::string_view second) {
-    return MetadataOf(client().UpsertEntities(Upsert(
+    return MetadataOf(caller().UpsertEntities(Upsert(
                           "runs", {Put(RunOf(first)), Put(RunOf(second))}, Batch::ATOMICITY_NONE)),
                       "committed");
   };
@@ -154,12 +154,12 @@ TEST_P(EntityTest, TheCommittedCountIsTrueForADeferredKeyAndForATriggerThatRolls
 TEST_P(EntityTest, TheBatchLimitRefusesABatchWholeAndMayChangeFreely) {
   v1::EntityMapping mapping = RunsMapping();
   mapping.set_batch_limit(2);
-  ASSERT_OK(client().RegisterEntity(Registration(mapping)));
-  EXPECT_THAT(client().UpsertEntities(
+  ASSERT_OK(caller().RegisterEntity(Registration(mapping)));
+  EXPECT_THAT(caller().UpsertEntities(
                   Upsert("runs", std::vector(3, Put(RunOf("a"))), Batch::ATOMICITY_NONE)),
               Fails(Code::kResourceExhausted, "BATCH_TOO_LARGE"));
   EXPECT_THAT(Runs(), IsEmpty());
-  EXPECT_OK(client().UpsertEntities(Upsert("runs", std::vector(2, Put(RunOf("a"))))));
+  EXPECT_OK(caller().UpsertEntities(Upsert("runs", std::vector(2, Put(RunOf("a"))))));
 }
 
 TEST_P(EntityTest, OneOfTheConditionalWritersInAGroupWins) {
