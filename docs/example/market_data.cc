@@ -10,9 +10,8 @@
 
 #include "client/client.h"
 
+namespace inkwell::example {
 namespace {
-
-using namespace inkwell;
 
 struct Trade {
   std::string_view symbol;
@@ -163,6 +162,7 @@ absl::Status Serve(const std::string& address, const std::filesystem::path& migr
 }
 
 }  // namespace
+}  // namespace inkwell::example
 
 int main(int argc, char** argv) {
   inkwell::PreferDirectIo();
@@ -170,7 +170,7 @@ int main(int argc, char** argv) {
     std::cerr << "usage: market_data ADDRESS MIGRATIONS_DIRECTORY\n";
     return 2;
   }
-  const absl::Status status = Serve(argv[1], argv[2]);
+  const absl::Status status = inkwell::example::Serve(argv[1], argv[2]);
   if (!status.ok()) std::cerr << "market_data: " << status.message() << '\n';
   return status.ok() ? 0 : 1;
 }
