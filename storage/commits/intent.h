@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "inkwell/v1/commit.pb.h"
+#include "storage/settings.h"
 
 namespace inkwell::storage {
 
@@ -17,7 +18,7 @@ struct Intent {
     std::string payload;
   };
 
-  static absl::StatusOr<Intent> From(const v1::CommitRequest& request);
+  static absl::StatusOr<Intent> From(const v1::CommitRequest& request, const Settings& settings);
 
   std::vector<Write> writes;  // In the ordinal order of their addresses.
   v1::Receipt receipt;

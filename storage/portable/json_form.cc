@@ -83,7 +83,8 @@ absl::Status WriteNodeAsPlain(JsonValue node, JsonWriter& out) {
 }  // namespace
 
 absl::StatusOr<JsonTree> ParsePlainJson(std::string_view text) {
-  return JsonTree::Parse(text, kMaxPlainDepth);
+  constexpr size_t kMaxTokens = 1'000'000;  // Each value is stored with some 30 bytes around it.
+  return JsonTree::Parse(text, kMaxPlainDepth, kMaxTokens);
 }
 
 absl::Status WritePlainValue(JsonValue plain, JsonWriter& out) {

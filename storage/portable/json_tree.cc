@@ -15,7 +15,7 @@ namespace inkwell::storage {
 
 class JsonTree::Builder final : public nlohmann::json::json_sax_t {
  public:
-  Builder(JsonTree& tree, size_t max_depth) : tree_(tree), max_depth_(max_depth) {}
+  Builder(JsonTree& tree, size_t max_depth, size_t max_tokens) : tree_(tree), max_depth_(max_depth), max_tokens_(max_tokens) {}
 
   const absl::Status& Failure() const { return failure_; }
 
@@ -50,6 +50,10 @@ class JsonTree::Builder final : public nlohmann::json::json_sax_t {
 
  private:
   bool Add(JsonType type, std::string_view text) {
+    if (tree_.tokens_.size() == max_tokens_) {
+      failure_ = kInvalidValue("the JSON has more than ", max_tokens_, " values and keys");
+      return false;
+    }
     tree_.tokens_.emplace_back(type, tree_.texts_.size(), text.size(), tree_.tokens_.size() + 1);
     tree_.texts_ += text;
     return true;
@@ -72,17 +76,18 @@ class JsonTree::Builder final : public nlohmann::json::json_sax_t {
 
   JsonTree& tree_;
   size_t max_depth_;
+  size_t max_tokens_;
   std::vector<size_t> open_;
   absl::Status failure_;
 };
 
-absl::StatusOr<JsonTree> JsonTree::Parse(std::string_view text, size_t max_depth) {
+absl::StatusOr<JsonTree> JsonTree::Parse(std::string_view text, size_t max_depth, size_t max_tokens) {
   // The library would take a NUL for the end of the text, and ignore the rest.
   if (const size_t nul = text.find('\0'); nul != text.npos) {
     return kInvalidValue("the JSON cannot be read at byte ", nul + 1, ": NUL must be escaped");
   }
   JsonTree tree;
-  Builder builder(tree, max_depth);
+  Builder builder(tree, max_depth, max_tokens);
   if (!nlohmann::json::sax_parse(text.begin(), text.end(), &builder)) return builder.Failure();
   return tree;
 }

@@ -1,4 +1,6 @@
 // The conformance behaviours of the .NET adapter's commit store, over Pipeline and unary RPCs.
+#include <absl/strings/str_join.h>
+
 #include "tests/support/fixture.h"
 #include "tests/support/outsider.h"
 #include "tests/support/raw_calls.h"
@@ -216,6 +218,15 @@ TEST_P(CommitTest, TheTargetsOfTheProcessStoresCanBeReadButNotWritten) {
                 Fails(Code::kPermissionDenied, "RESERVED_TARGET"));
     EXPECT_OK(via_.GetItem(reserved));
   }
+}
+
+TEST_P(CommitTest, WhatWouldGrowPastALimitWhenStoredIsRefused) {
+  const auto zeros = [](int count) { return JsonDocument("[" + absl::StrJoin(std::vector(count, 0), ",") + "]"); };
+  EXPECT_THAT(via_.Commit(Intent("op", {Create(Here("a"), zeros(1'000'000))})),
+              FailsSaying(Code::kInvalidArgument, "1000000 values"));
+  Restart({"--max-request-size", "64KiB"});
+  EXPECT_THAT(via_.Commit(Intent("op", {Create(Here("a"), zeros(1500)), Create(Here("b"), zeros(1500))})),
+              Fails(Code::kResourceExhausted, "REQUEST_TOO_LARGE"));
 }
 
 TEST_P(CommitTest, CommitsNeedFullDurability) {

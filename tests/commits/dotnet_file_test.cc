@@ -45,7 +45,7 @@ TEST_F(CommitVectorTest, RowsAndFingerprintsAreByteEqual) {
   ASSERT_EQ(CommitVectors().size(), 24);
   for (const CommitVector& vector : CommitVectors()) {
     SCOPED_TRACE(vector.name);
-    const auto intent = storage::Intent::From(vector.request);
+    const auto intent = storage::Intent::From(vector.request, {});
     ASSERT_OK(intent);
     EXPECT_EQ(intent->receipt.fingerprint(), vector.fingerprint);
 
