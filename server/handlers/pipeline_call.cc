@@ -126,7 +126,9 @@ void PipelineCall::TakeCalls() {
       break;
     }
     TakeCall(*call);
-    if (taken % kCallsBetweenClockReads == 0 && storage::Clock::now() > end_of_turn) {
+    if (taken % kCallsBetweenClockReads != 0) continue;
+    SubmitNewWrites();
+    if (storage::Clock::now() > end_of_turn) {
       if (!std::exchange(advance_pending_, true)) {
         Hold();
         loop().Post([this] { AdvanceAfterOthers(); });
@@ -135,6 +137,10 @@ void PipelineCall::TakeCalls() {
     }
   }
   loop().reader().Release();
+  SubmitNewWrites();
+}
+
+void PipelineCall::SubmitNewWrites() {
   if (!new_writes_.empty()) engine().Write(new_writes_);
   new_writes_.clear();
 }

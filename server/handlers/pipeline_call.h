@@ -34,6 +34,7 @@ class PipelineCall final : public StreamCall {
   void TakeCall(std::string_view bytes);
   std::optional<absl::Status> StartItem(Item& item, std::string_view bytes);
   void QueueWaitingItem();
+  void SubmitNewWrites();
   void AddReply(Item& item, const absl::Status& status);
   bool HasRoom() const;
   void Flush();

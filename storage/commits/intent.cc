@@ -43,7 +43,8 @@ absl::StatusOr<PortableJson> EncodeWrite(const v1::Write& write) {
   return EncodeDocument(write.value());
 }
 
-absl::StatusOr<std::vector<EncodedWrite>> SortedWrites(const v1::CommitRequest& request, size_t max_size) {
+absl::StatusOr<std::vector<EncodedWrite>> SortedWrites(const v1::CommitRequest& request,
+                                                       size_t max_size) {
   if (request.writes().empty()) return kInvalidRequest("a commit needs at least one write");
   std::vector<EncodedWrite> writes;
   size_t size = 0;
@@ -52,7 +53,8 @@ absl::StatusOr<std::vector<EncodedWrite>> SortedWrites(const v1::CommitRequest& 
     if (!value.ok()) return WithContext(value.status(), absl::StrCat("write ", writes.size()));
     size += value->stored.size();
     if (size > max_size) {
-      return PastLimit(kRequestTooLarge, "the writes are too large as they would be stored", "max-request-size", max_size);
+      return PastLimit(kRequestTooLarge, "the writes are too large as they would be stored",
+                       "max-request-size", max_size);
     }
     writes.push_back({&write, *std::move(value)});
   }
@@ -122,7 +124,8 @@ absl::Status CheckAddress(const v1::Address& address, std::string_view field) {
 
 absl::StatusOr<Intent> Intent::From(const v1::CommitRequest& request, const Settings& settings) {
   ABSL_RETURN_IF_ERROR(CheckWritable(request.receipt_address(), "receipt_address"));
-  ABSL_ASSIGN_OR_RETURN(std::vector<EncodedWrite> writes, SortedWrites(request, settings.max_request_size));
+  ABSL_ASSIGN_OR_RETURN(std::vector<EncodedWrite> writes,
+                        SortedWrites(request, settings.max_request_size));
   const absl::StatusOr<PortableJson> result = EncodeDocument(request.result());
   if (!result.ok()) return WithContext(result.status(), "result");
 

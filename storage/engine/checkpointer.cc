@@ -3,22 +3,18 @@
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
+#include "storage/sqlite/wal_file.h"
+
 namespace inkwell::storage {
 namespace {
 
 constexpr size_t kFrameHeaderSize = 24;
-constexpr size_t kUsualWalSize = 32 * kMiB;
 constexpr int kFramesForWriterToCopy = 256;
 constexpr int kMaxBackgroundPasses = 4;
 
 constexpr Duration kReaderPatience = std::chrono::milliseconds(3);
 constexpr Duration kUrgentReaderPatience = std::chrono::milliseconds(250);
 constexpr Duration kEvictionPatience = std::chrono::seconds(2);
-
-// The last part of the limit is left for the group that crosses the line.
-size_t Headroom(const Settings& settings) {
-  return std::min(kUsualWalSize, settings.max_wal_size / 4);
-}
 
 int FramesIn(size_t bytes, size_t page_size) {
   return static_cast<int>(std::max<size_t>(4, bytes / (page_size + kFrameHeaderSize)));
@@ -38,7 +34,8 @@ int SyncDatabase(Connection& connection) {
 Checkpointer::Checkpointer(std::unique_ptr<Connection> connection, size_t page_size,
                            Snapshots& snapshots)
     : snapshots_(snapshots),
-      frames_to_start_(FramesIn(Headroom(connection->settings()), page_size)),
+      frames_to_start_(FramesIn(UsualWalSize(connection->settings()), page_size)),
+      // The last part of the limit is left for the group that crosses the line.
       frames_to_insist_(FramesIn(connection->settings().max_wal_size, page_size) -
                         frames_to_start_),
       connection_(std::move(connection)),

@@ -6,6 +6,8 @@
 #include <limits>
 #include <ranges>
 
+#include "storage/sqlite/wal_file.h"
+
 namespace inkwell::storage {
 namespace {
 
@@ -180,7 +182,7 @@ absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
 }
 
 void Writer::Commit() {
-  absl::Status status = connection_.Control("COMMIT");
+  absl::Status status = CommitToWal(connection_);
   announced_ = status.ok() && connection_.TakeAnnouncement();
   if (status.ok()) return;
   connection_.Rollback();

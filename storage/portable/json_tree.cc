@@ -15,7 +15,8 @@ namespace inkwell::storage {
 
 class JsonTree::Builder final : public nlohmann::json::json_sax_t {
  public:
-  Builder(JsonTree& tree, size_t max_depth, size_t max_tokens) : tree_(tree), max_depth_(max_depth), max_tokens_(max_tokens) {}
+  Builder(JsonTree& tree, size_t max_depth, size_t max_tokens)
+      : tree_(tree), max_depth_(max_depth), max_tokens_(max_tokens) {}
 
   const absl::Status& Failure() const { return failure_; }
 
@@ -81,7 +82,8 @@ class JsonTree::Builder final : public nlohmann::json::json_sax_t {
   absl::Status failure_;
 };
 
-absl::StatusOr<JsonTree> JsonTree::Parse(std::string_view text, size_t max_depth, size_t max_tokens) {
+absl::StatusOr<JsonTree> JsonTree::Parse(std::string_view text, size_t max_depth,
+                                         size_t max_tokens) {
   // The library would take a NUL for the end of the text, and ignore the rest.
   if (const size_t nul = text.find('\0'); nul != text.npos) {
     return kInvalidValue("the JSON cannot be read at byte ", nul + 1, ": NUL must be escaped");

@@ -19,7 +19,8 @@ class JsonValue;
 // Every failure in this file is kInvalidValue.
 class JsonTree {
  public:
-  static absl::StatusOr<JsonTree> Parse(std::string_view text, size_t max_depth, size_t max_tokens = SIZE_MAX);
+  static absl::StatusOr<JsonTree> Parse(std::string_view text, size_t max_depth,
+                                        size_t max_tokens = SIZE_MAX);
 
   // Valid while the tree stays where it is.
   JsonValue Root() const;

@@ -9,6 +9,7 @@
 #include "storage/sqlite/profile.h"
 #include "storage/sqlite/request_counters.h"
 #include "storage/sqlite/result_code.h"
+#include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
 namespace {
@@ -46,7 +47,7 @@ absl::Status Connection::Connect(const char* path) {
       sqlite3_open_v2(path, &opened,
                       (read_only() ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
                           SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE | SQLITE_OPEN_EXRESCODE,
-                      nullptr);
+                      WalLayerName());
   handle_.reset(opened);
   if (code != SQLITE_OK) return Failure(code);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);

@@ -221,12 +221,15 @@ TEST_P(CommitTest, TheTargetsOfTheProcessStoresCanBeReadButNotWritten) {
 }
 
 TEST_P(CommitTest, WhatWouldGrowPastALimitWhenStoredIsRefused) {
-  const auto zeros = [](int count) { return JsonDocument("[" + absl::StrJoin(std::vector(count, 0), ",") + "]"); };
+  const auto zeros = [](int count) {
+    return JsonDocument("[" + absl::StrJoin(std::vector(count, 0), ",") + "]");
+  };
   EXPECT_THAT(via_.Commit(Intent("op", {Create(Here("a"), zeros(1'000'000))})),
               FailsSaying(Code::kInvalidArgument, "1000000 values"));
   Restart({"--max-request-size", "64KiB"});
-  EXPECT_THAT(via_.Commit(Intent("op", {Create(Here("a"), zeros(1500)), Create(Here("b"), zeros(1500))})),
-              Fails(Code::kResourceExhausted, "REQUEST_TOO_LARGE"));
+  EXPECT_THAT(
+      via_.Commit(Intent("op", {Create(Here("a"), zeros(1500)), Create(Here("b"), zeros(1500))})),
+      Fails(Code::kResourceExhausted, "REQUEST_TOO_LARGE"));
 }
 
 TEST_P(CommitTest, CommitsNeedFullDurability) {

@@ -1,0 +1,28 @@
+// A layer over SQLite's file access that makes commits cheaper, and no less durable:
+//
+// - It syncs the WAL with fdatasync, since a commit does not depend on the file's times.
+// - It joins the frames of a commit, which SQLite writes with two system calls each.
+// - It extends the WAL ahead of small commits, since syncing a file that has grown also waits for
+//   the file system's journal. SQLite ignores whatever follows the last valid frame.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "storage/settings.h"
+
+namespace inkwell::storage {
+
+class Connection;
+
+// The size at which the WAL is due to be started over.
+inline size_t UsualWalSize(const Settings& settings) {
+  return std::min(32 * kMiB, settings.max_wal_size / 4);
+}
+
+// Registers the layer over the default VFS, the first time, and gives its name.
+const char* WalLayerName();
+
+// Commits the open write transaction, with the last two of those.
+absl::Status CommitToWal(Connection& connection);
+
+}  // namespace inkwell::storage
