@@ -169,7 +169,7 @@ TEST_F(SubscribeTest, WithTheDaemonKilledAtRandomItSeesEveryCommittedEnvelopeInO
   };
   std::vector<std::jthread> writers(kWriters);
   for (int i = 0; i < kWriters; ++i) writers[i] = std::jthread(write, i);
-  std::mt19937 random(kSeed);  // NOLINT(bugprone-random-generator-seed): to repeat a failure.
+  std::mt19937 random(kSeed);
   for (int next_kill = 0; (next_kill += 1 + random() % 300) < kWriters * kRounds;) {
     const auto reached = [&] { return done >= next_kill; };
     mutex.LockWhen(absl::Condition(&reached));

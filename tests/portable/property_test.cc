@@ -61,7 +61,7 @@ class Property : public ::testing::Test {
   }
 
  private:
-  std::mt19937_64 random_{3};  // NOLINT(bugprone-random-generator-seed): failures must repeat.
+  std::mt19937_64 random_{3};
 };
 
 TEST_F(Property, PlainJsonReadsBackEqual) {

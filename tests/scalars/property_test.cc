@@ -107,7 +107,7 @@ class CodecPropertyTest : public testing::Test {
   }
 
  private:
-  std::mt19937_64 random_{20270102};  // NOLINT(bugprone-random-generator-seed): repeatable.
+  std::mt19937_64 random_{20270102};
 };
 
 TEST_F(CodecPropertyTest, ADecimalKeepsItsScaleUnlessItIsAnInt64) {
