@@ -10,6 +10,7 @@
 #include "client/entity.h"
 #include "client/options.h"
 #include "client/outbox.h"
+#include "client/relation.h"
 #include "client/row_stream.h"
 #include "client/statement.h"
 #include "client/transaction.h"
@@ -105,6 +106,14 @@ class Client {
 
   // Streams a read of any size. It has no deadline unless `options` gives one.
   RowStream Query(v1::Statement statement, CallOptions options = {});
+
+  // Gives the SQL of a query tree, and stores it if there is a `template_name`. client/relation.h
+  // builds the tree.
+  absl::StatusOr<v1::CompileRelationResponse> CompileRelation(v1::RelationQuery query,
+                                                              std::string_view template_name = {},
+                                                              CallOptions options = {});
+  // Streams its rows. It has no deadline unless `options` gives one.
+  RelationRows RunRelation(v1::RunRelationRequest request, CallOptions options = {});
 
   Transaction BeginWrite(const TransactionOptions& options = {});
   Transaction BeginRead(const TransactionOptions& options = {});

@@ -10,6 +10,7 @@
 
 #include "inkwell/v1/commit.pb.h"
 #include "inkwell/v1/database.pb.h"
+#include "inkwell/v1/relation.pb.h"
 #include "inkwell/v1/schema.pb.h"
 #include "inkwell/v1/transition.pb.h"
 
@@ -30,6 +31,10 @@ enum class Effect {
 // A request that has no overload here is never sent twice.
 inline Effect EffectOf(const google::protobuf::MessageLite&) { return Effect::kWrite; }
 inline Effect EffectOf(const v1::QueryRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::RunRelationRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::CompileRelationRequest& request) {
+  return request.template_name().empty() ? Effect::kRead : Effect::kRepeatableWrite;
+}
 inline Effect EffectOf(const v1::DescribeRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }

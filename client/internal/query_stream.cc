@@ -8,12 +8,20 @@ namespace {
 
 // As the generated stub, but it leaves the responses unparsed.
 struct RawQueryStub {
-  std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>> Query(grpc::ClientContext* context,
-                                                              const v1::QueryRequest& request) {
+  using Reader = std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>>;
+
+  Reader Query(grpc::ClientContext* context, const v1::QueryRequest& request) {
+    return Open("/inkwell.v1.DatabaseService/Query", context, request);
+  }
+  Reader Run(grpc::ClientContext* context, const v1::RunRelationRequest& request) {
+    return Open("/inkwell.v1.RelationService/Run", context, request);
+  }
+
+  template <typename Request>
+  Reader Open(const char* path, grpc::ClientContext* context, const Request& request) {
     using grpc::internal::RpcMethod;
     return absl::WrapUnique(grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(
-        channel.get(), RpcMethod("/inkwell.v1.DatabaseService/Query", RpcMethod::SERVER_STREAMING),
-        context, request));
+        channel.get(), RpcMethod(path, RpcMethod::SERVER_STREAMING), context, request));
   }
 
   std::shared_ptr<grpc::Channel> channel;
@@ -45,6 +53,13 @@ std::unique_ptr<Stream<std::string_view>> OpenQuery(std::shared_ptr<Connection> 
                                                     v1::QueryRequest request, CallOptions options) {
   return std::make_unique<QueryStream>(
       OpenStream(std::move(connection), &RawQueryStub::Query, std::move(request), options));
+}
+
+std::unique_ptr<Stream<std::string_view>> OpenQuery(std::shared_ptr<Connection> connection,
+                                                    v1::RunRelationRequest request,
+                                                    CallOptions options) {
+  return std::make_unique<QueryStream>(
+      OpenStream(std::move(connection), &RawQueryStub::Run, std::move(request), options));
 }
 
 }  // namespace inkwell::client_internal
