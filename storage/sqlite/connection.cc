@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "storage/functions/exact_sql.h"
 #include "storage/sqlite/profile.h"
 #include "storage/sqlite/request_counters.h"
 #include "storage/sqlite/result_code.h"
@@ -61,6 +62,7 @@ absl::Status Connection::Connect(const char* path) {
   sqlite3_set_authorizer(opened, &Authorizer::Callback, &authorizer_);
   sqlite3_progress_handler(opened, kStepsBetweenChecks, &OnProgress, this);
   sqlite3_busy_handler(opened, &OnBusy, this);
+  if (const int added = AddExactSql(opened); added != SQLITE_OK) return Failure(added);
   return Local<RequestCounters>().Install(*this);
 }
 
