@@ -6,6 +6,7 @@
 #include "server/handlers/health_call.h"
 #include "server/handlers/outbox.h"
 #include "server/handlers/pipeline_call.h"
+#include "server/handlers/relation.h"
 #include "server/handlers/schema.h"
 #include "server/handlers/subscribe_call.h"
 #include "server/handlers/transact_call.h"
@@ -18,6 +19,7 @@
 #include "storage/outbox/consumers.h"
 #include "storage/outbox/dotnet_outbox.h"
 #include "storage/outbox/prune.h"
+#include "storage/relations/operations.h"
 #include "storage/sql/query.h"
 #include "storage/sql/templates.h"
 
@@ -26,6 +28,7 @@ namespace inkwell::server {
 std::span<const Method> AllMethods() {
   using enum Access;
   using QueryCall = PagedCall<v1::QueryRequest, storage::QueryPager>;
+  using RelationCall = PagedCall<v1::RunRelationRequest, storage::RelationPager>;
   static constexpr Method kMethods[] = {
       {"DatabaseService.Execute", Planned<PlanExecute>},
       {.name = "DatabaseService.Query", .new_stream = StreamCall::New<QueryCall>},
@@ -66,6 +69,9 @@ std::span<const Method> AllMethods() {
       {"EntityService.UpsertEntities", Planned<PlanUpsertEntities>},
       {"EntityService.DeleteEntity", Direct<kWrite, storage::DeleteEntity>},
       {"EntityService.ListEntities", Planned<PlanListEntities>},
+
+      {"RelationService.Compile", Planned<PlanCompileRelation>},
+      {.name = "RelationService.Run", .new_stream = StreamCall::New<RelationCall>},
 
       {.name = "grpc.health.v1.Health.Check", .new_stream = StreamCall::New<HealthCall>},
       {.name = "grpc.health.v1.Health.Watch", .new_stream = StreamCall::New<HealthCall>},

@@ -163,10 +163,9 @@ int AddExactSql(sqlite3* connection) {
     const int code = sqlite3_create_collation(connection, name, SQLITE_UTF8, nullptr, compare);
     if (code != SQLITE_OK) return code;
   }
-  return sqlite3_create_window_function(connection, kSumName, 1, kFlags,
-                                        const_cast<char*>(kSumName), ChangeSum<&DecimalSum::Add>,
-                                        FinishSum, AnswerSum, ChangeSum<&DecimalSum::Remove>,
-                                        nullptr);
+  return sqlite3_create_window_function(
+      connection, kSumName, 1, kFlags, const_cast<char*>(kSumName), ChangeSum<&DecimalSum::Add>,
+      FinishSum, AnswerSum, ChangeSum<&DecimalSum::Remove>, nullptr);
 }
 
 bool IsExactFunction(std::string_view name) {

@@ -6,11 +6,9 @@
 
 #include "inkwell/v1/database.pb.h"
 #include "storage/sql/cursor.h"
+#include "storage/sql/page.h"
 
 namespace inkwell::storage {
-
-// About how much one message of a stream holds.
-inline constexpr size_t kStreamMessageSize = 128 * kKiB;
 
 // The rows of a read, a message at a time. The request must outlive it, and it must not outlive the
 // transaction of its first page.

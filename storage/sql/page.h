@@ -1,0 +1,33 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string>
+#include <utility>
+
+#include "proto/support/error.h"
+#include "proto/support/row_wire.h"
+#include "storage/settings.h"
+
+namespace inkwell::storage {
+
+// About how much one message of a stream holds.
+inline constexpr size_t kStreamMessageSize = 128 * kKiB;
+
+// One message of a stream: `header`, then rows from the current one on. `Rows` has Next and
+// WriteRow as Cursor does, and `on_row` is what Next last said.
+template <typename Rows>
+absl::StatusOr<std::string> FillPage(std::string header, Rows& source, bool& on_row) {
+  RowWriter rows(std::move(header), kStreamMessageSize + 4 * kKiB);
+  size_t size = rows.size();
+  for (bool first = true; on_row && (first || size < kStreamMessageSize); first = false) {
+    ABSL_RETURN_IF_ERROR(source.WriteRow(rows));
+    // A large row travels alone, so that it fits a client's limit if anything can.
+    if (!first && rows.size() - size > kStreamMessageSize) break;
+    size = rows.size();
+    ABSL_ASSIGN_OR_RETURN(on_row, source.Next());
+  }
+  return std::move(rows).Take(size);
+}
+
+}  // namespace inkwell::storage
