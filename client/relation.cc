@@ -8,7 +8,7 @@
 namespace inkwell {
 namespace {
 
-constexpr client_internal::Method kCompileRelation{"/inkwell.v1.RelationService/Compile"};
+constexpr client_internal::Method kCompileRelation{"/inkwell.v1.RelationService/CompileRelation"};
 
 // Passes on the messages of a run, and keeps the cursor that the last may hold.
 class CursorKeeper final : public Stream<std::string_view> {

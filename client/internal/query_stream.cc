@@ -14,7 +14,7 @@ struct RawQueryStub {
     return Open("/inkwell.v1.DatabaseService/Query", context, request);
   }
   Reader Run(grpc::ClientContext* context, const v1::RunRelationRequest& request) {
-    return Open("/inkwell.v1.RelationService/Run", context, request);
+    return Open("/inkwell.v1.RelationService/RunRelation", context, request);
   }
 
   template <typename Request>

@@ -70,8 +70,8 @@ std::span<const Method> AllMethods() {
       {"EntityService.DeleteEntity", Direct<kWrite, storage::DeleteEntity>},
       {"EntityService.ListEntities", Planned<PlanListEntities>},
 
-      {"RelationService.Compile", Planned<PlanCompileRelation>},
-      {.name = "RelationService.Run", .new_stream = StreamCall::New<RelationCall>},
+      {"RelationService.CompileRelation", Planned<PlanCompileRelation>},
+      {.name = "RelationService.RunRelation", .new_stream = StreamCall::New<RelationCall>},
 
       {.name = "grpc.health.v1.Health.Check", .new_stream = StreamCall::New<HealthCall>},
       {.name = "grpc.health.v1.Health.Watch", .new_stream = StreamCall::New<HealthCall>},
