@@ -79,6 +79,10 @@ TEST_F(ManualTest, TheReadmeExampleCommitsOnceAndARepeatLeavesNothing) {
 
 TEST_F(ManualTest, TheValuesExampleRuns) { RunExamples("docs/values.md"); }
 
+TEST_F(ManualTest, TheRelationsExampleFindsLatestPricesAndExactNotionals) {
+  RunExamples("docs/relations.md");
+}
+
 TEST_F(ManualTest, TheRebuildRecipeKeepsChildrenViewsTriggersAndTheCounter) {
   RunExamples("docs/migrations.md");
 }
