@@ -1,4 +1,4 @@
-#include <absl/strings/str_split.h>
+#include <absl/strings/str_replace.h>
 
 #include "tests/relations/fixture.h"
 
@@ -160,6 +160,18 @@ class LatestPriceTest : public RelationTest {
     *query.add_parameters() = ContractFor("t", kInt64);
     return query;
   }
+  // The query plan of the compiled SQL, with the table's name in place of its alias.
+  std::string Plan() {
+    const auto compiled = client().CompileRelation(Latest());
+    EXPECT_OK(compiled);
+    if (!compiled.ok()) return "";
+    const std::string& sql = compiled->definition().sql();
+    constexpr std::string_view kBeforeAlias = R"("trade" AS ")";
+    const size_t start = sql.find(kBeforeAlias) + kBeforeAlias.size();
+    const std::string alias = sql.substr(start, sql.find('"', start) - start);
+    const Lines plan = Rows("EXPLAIN QUERY PLAN " + sql, Named("t", 5));
+    return absl::StrReplaceAll(absl::StrJoin(plan, "\n"), {{alias, "trade"}});
+  }
   void ExpectTheLatestPrices() {
     EXPECT_THAT(Results(Latest(), {Named("t", 5)}), UnorderedElementsAre("A|1.3m", "B|2.1m"));
   }
@@ -167,21 +179,13 @@ class LatestPriceTest : public RelationTest {
 
 TEST_F(LatestPriceTest, ItSeeksInTheIndexAndNeverScansTheTable) {
   ExpectTheLatestPrices();
-  const auto compiled = client().CompileRelation(Latest());
-  ASSERT_OK(compiled);
-  v1::Statement explain = Sql("EXPLAIN QUERY PLAN " + compiled->definition().sql(), Named("t", 5));
-  explain.mutable_bindings()->MergeFrom(compiled->definition().constants());
-  const std::string plan = absl::StrJoin(ToLines(MustExecute(explain)), "\n");
+  const std::string plan = Plan();
   EXPECT_THAT(plan, HasSubstr("trade_by_time (symbol=? AND ticks<?)"));
+  EXPECT_THAT(plan, testing::Not(HasSubstr("SCAN trade")));
   EXPECT_THAT(plan, testing::Not(HasSubstr("TEMP B-TREE")));
 
-  // A plan names a table by its alias, so a scan is told by the names that the plan itself defines.
-  for (const std::string_view line : absl::StrSplit(plan, '\n')) {
-    const size_t scan = line.find("SCAN ");
-    if (scan == line.npos || line.contains("CONSTANT ROW")) continue;
-    EXPECT_THAT(line, testing::Not(HasSubstr("INDEX"))) << plan;
-  }
-  EXPECT_THAT(plan, testing::Not(HasSubstr("SCAN trade")));
+  Must("DROP INDEX trade_by_time");
+  EXPECT_THAT(Plan(), HasSubstr("SCAN trade"));
 }
 
 TEST_F(LatestPriceTest, ACachedQueryFollowsTheSchema) {
