@@ -208,6 +208,7 @@ class TreeMaker {
   Tree Joined(int depth) {
     Tree tree = AnyTree(depth);
     const Tree right = AnyTree(static_cast<int>(dice_.Below(depth + 1)));
+    const size_t left_keys = tree.key.size();
     const Slot slot = dice_.Pick(dice_.OneIn(2) ? right.key : right.visible);
     v1::Expression on = Eq(Operand(tree.visible, slot.kind, false), slot.Reference());
     const size_t left_slots = tree.visible.size();
@@ -220,6 +221,7 @@ class TreeMaker {
     for (size_t i = left_slots; outer && i < tree.visible.size(); ++i) {
       tree.visible[i].optional = true;
     }
+    for (size_t i = left_keys; outer && i < tree.key.size(); ++i) tree.key[i].optional = true;
     tree.ordered = false;
     return tree;
   }

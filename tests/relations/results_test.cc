@@ -179,7 +179,12 @@ class LatestPriceTest : public RelationTest {
 
 TEST_F(LatestPriceTest, ItSeeksInTheIndexAndNeverScansTheTable) {
   ExpectTheLatestPrices();
-  const std::string plan = Plan();
+  std::string plan = Plan();
+  // SQLite calls it a scan to read the index's first entry, which gives the least symbol.
+  constexpr std::string_view kFirstEntry = "SCAN trade USING COVERING INDEX trade_by_time";
+  const size_t first_entry = plan.find(kFirstEntry);
+  ASSERT_LT(first_entry, plan.find("RECURSIVE STEP")) << plan;
+  plan.erase(first_entry, kFirstEntry.size());
   EXPECT_THAT(plan, HasSubstr("trade_by_time (symbol=? AND ticks<?)"));
   EXPECT_THAT(plan, testing::Not(HasSubstr("SCAN trade")));
   EXPECT_THAT(plan, testing::Not(HasSubstr("TEMP B-TREE")));
