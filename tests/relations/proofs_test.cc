@@ -73,6 +73,7 @@ class UniqueKeyTest : public RelationTest {
   // Whether ordering by `fields` is accepted.
   bool IsKey(const v1::Relation& input, const std::vector<v1::Expression>& fields) {
     std::vector<v1::SortKey> keys;
+    keys.reserve(fields.size());
     for (const v1::Expression& field : fields) keys.push_back(Asc(field, kLast));
     const absl::Status verdict = Verdict(Order(input, keys), "a");
     if (!verdict.ok()) {
