@@ -13,7 +13,7 @@
 #include "client/cli/command.h"
 #include "storage/migrations/plan.h"
 #include "storage/migrations/script.h"
-#include "storage/migrations/sql_tokens.h"
+#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::cli {
 namespace {

@@ -22,7 +22,7 @@ absl::Status PrepareAndRun(Connection& connection, std::string_view sql) {
     }
     return absl::OkStatus();
   };
-  if (statement.traits().changes_schema) return GuardSchemaChange(connection, run);
+  if (statement.traits().changes_schema) return GuardSchemaChange(connection, sql, run);
   auto& counters = connection.Local<RequestCounters>();
   counters.BeginStatement();
   absl::Status status = run();

@@ -9,7 +9,7 @@
 #include "proto/support/text.h"
 #include "storage/migrations/apply.h"
 #include "storage/migrations/removal.h"
-#include "storage/migrations/sql_tokens.h"
+#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "proto/support/text.h"
 #include "storage/dotnet/strings.h"
-#include "storage/migrations/sql_tokens.h"
+#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
 namespace {

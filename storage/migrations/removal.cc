@@ -2,7 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include "storage/migrations/sql_tokens.h"
+#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
 namespace {

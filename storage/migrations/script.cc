@@ -6,7 +6,7 @@
 #include <string>
 
 #include "storage/dotnet/strings.h"
-#include "storage/migrations/sql_tokens.h"
+#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
 namespace {

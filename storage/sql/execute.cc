@@ -88,10 +88,11 @@ absl::Status RunStatement(Connection& connection, const v1::Statement& statement
     return CollectEntities(connection, statement, budget, *results.Add());
   }
   ABSL_ASSIGN_OR_RETURN(Source source, Source::Compile(connection, statement));
+  const std::string_view sql = source.statement.sql();
   Cursor cursor(connection, statement, std::move(source));
   ABSL_RETURN_IF_ERROR(cursor.Open({results.data(), static_cast<size_t>(results.size())}));
   const auto collect = [&] { return CollectResult(cursor, budget, *results.Add()); };
-  return cursor.traits().changes_schema ? GuardSchemaChange(connection, collect) : collect();
+  return cursor.traits().changes_schema ? GuardSchemaChange(connection, sql, collect) : collect();
 }
 
 // Calls `visit` for each statement until it says false, and names the statement in a failure.

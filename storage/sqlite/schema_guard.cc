@@ -1,5 +1,8 @@
 #include "storage/sqlite/schema_guard.h"
 
+#include "storage/functions/exact_sql.h"
+#include "storage/sqlite/ddl_references.h"
+
 namespace inkwell::storage {
 namespace {
 
@@ -17,12 +20,47 @@ absl::StatusOr<int64_t> CountReserved(Connection& connection) {
   return count.integer(0);
 }
 
+absl::Status OnlyForQueries(std::string_view what) {
+  return kForbiddenSql(what,
+                       " is only for queries: in the schema, it would leave a file that other "
+                       "SQLite programs cannot use or check");
+}
+
+absl::Status CheckCollation(std::string_view name) {
+  return IsExactCollation(name) ? OnlyForQueries(absl::StrCat("COLLATE ", name)) : absl::OkStatus();
+}
+
+absl::Status CheckReferences(const DdlReferences& references) {
+  for (const std::string& name : references.functions) {
+    if (IsExactFunction(name)) return OnlyForQueries(absl::StrCat(name, "()"));
+  }
+  for (const std::string& name : references.collations) ABSL_RETURN_IF_ERROR(CheckCollation(name));
+  return absl::OkStatus();
+}
+
+// An index also takes on the collations that another program has given to its columns.
+absl::Status CheckIndex(Connection& connection, std::string_view index) {
+  ABSL_ASSIGN_OR_RETURN(Statement columns,
+                        connection.Query("SELECT coll FROM pragma_index_xinfo(?1)", {index}));
+  while (true) {
+    ABSL_ASSIGN_OR_RETURN(const bool found, columns.Step());
+    if (!found) return absl::OkStatus();
+    ABSL_RETURN_IF_ERROR(CheckCollation(columns.bytes(0)));
+  }
+}
+
 }  // namespace
 
-absl::Status GuardSchemaChange(Connection& connection, absl::FunctionRef<absl::Status()> change) {
+absl::Status GuardSchemaChange(Connection& connection, std::string_view sql,
+                               absl::FunctionRef<absl::Status()> change) {
+  const DdlReferences references = DdlReferences::Of(sql);
+  ABSL_RETURN_IF_ERROR(CheckReferences(references));
   ABSL_ASSIGN_OR_RETURN(const int64_t before, CountReserved(connection));
   ABSL_RETURN_IF_ERROR(change());
   connection.ForgetDefinitions();
+  if (references.new_index) {
+    ABSL_RETURN_IF_ERROR(CheckIndex(connection, *references.new_index));
+  }
   ABSL_ASSIGN_OR_RETURN(const int64_t after, CountReserved(connection));
   // The authorizer has refused direct changes, so only additions are left to find.
   if (after <= before) return absl::OkStatus();

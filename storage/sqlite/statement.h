@@ -50,6 +50,7 @@ class Statement {
   ~Statement();
 
   const Traits& traits() const { return program_->traits; }
+  std::string_view sql() const { return program_->sql; }
   sqlite3_stmt* handle() const { return program_->handle; }
 
   // With their prefixes; a bare "?" is named by its position, as "?3".

@@ -21,6 +21,9 @@ std::vector<Benchmark> Catalog() {
   all.emplace_back(10, "one caller: point read", 1, PointReads(kOneCaller));
   all.emplace_back(10, "one caller: insert", 1, Inserts(kOneCaller));
   all.emplace_back(10, "one caller: interactive TPC-B-like", 1, InteractiveTransfers());
+  all.emplace_back(11, "exact sum of 1M decimals", 1, DecimalSums());
+  all.emplace_back(12, "relation query: latest price of 1,000 symbols in 1M rows", 1 / 1.1,
+                   LatestPrices());
   return all;
 }
 

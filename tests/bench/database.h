@@ -20,6 +20,9 @@ class Database {
   // Creates `name` with a 64-bit primary key `id` and then `columns`.
   virtual absl::Status CreateTable(std::string_view name, std::string_view columns) = 0;
 
+  // The column type of an exact decimal.
+  virtual std::string_view decimal_type() const = 0;
+
   // Finishes what the server would otherwise do in the background of the next run.
   virtual absl::Status Settle() = 0;
 
@@ -42,6 +45,7 @@ class InkwellDatabase final : public Database {
   absl::Status Run(const std::string& sql) override;
   absl::StatusOr<int64_t> ReadInteger(const std::string& sql) override;
   absl::Status CreateTable(std::string_view name, std::string_view columns) override;
+  std::string_view decimal_type() const override { return "TEXT"; }
   absl::Status Settle() override { return absl::OkStatus(); }
 
  private:
@@ -61,6 +65,7 @@ class PostgresDatabase final : public Database {
     return connection_.ReadInteger(sql);
   }
   absl::Status CreateTable(std::string_view name, std::string_view columns) override;
+  std::string_view decimal_type() const override { return "NUMERIC"; }
   absl::Status Settle() override;
 
  private:

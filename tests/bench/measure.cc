@@ -57,8 +57,9 @@ absl::StatusOr<Measurement> Measure(Workload& workload, const Plan& plan,
       &result.inkwell);
   ABSL_ASSIGN_OR_RETURN(Form fastest, Fastest(workload.PostgresForms(postgres), time));
   turns.emplace_back(std::move(fastest), &result.postgres);
-  if (auto baseline = workload.Baseline(inkwell)) {
-    turns.emplace_back(*std::move(baseline), &result.baseline.emplace());
+  if (std::vector<Form> forms = workload.BaselineForms(inkwell); !forms.empty()) {
+    ABSL_ASSIGN_OR_RETURN(Form baseline, Fastest(std::move(forms), time));
+    turns.emplace_back(std::move(baseline), &result.baseline.emplace());
   }
 
   for (const auto& [form, series] : turns) {

@@ -51,11 +51,11 @@ class PointReadWorkload final : public Workload {
                    });
   }
 
-  std::optional<Form> Baseline(InkwellDatabase& inkwell) override {
-    if (!calls_.unary) return std::nullopt;
-    return Form{"empty unary RPC", [this, &inkwell](Seconds time) {
-                  return RunLoad(inkwell.unary_client(), calls_.in_flight, {time}, {});
-                }};
+  std::vector<Form> BaselineForms(InkwellDatabase& inkwell) override {
+    if (!calls_.unary) return {};
+    return {Form{"empty unary RPC", [this, &inkwell](Seconds time) {
+                   return RunLoad(inkwell.unary_client(), calls_.in_flight, {time}, {});
+                 }}};
   }
 
  private:

@@ -32,8 +32,8 @@ class Workload {
   // The fastest in a short trial is the one that is measured.
   virtual std::vector<Form> PostgresForms(PostgresDatabase& postgres) = 0;
 
-  // What the target is a ratio to, if that is not PostgreSQL.
-  virtual std::optional<Form> Baseline(InkwellDatabase&) { return std::nullopt; }
+  // What the target is a ratio to, if that is not PostgreSQL: again the fastest.
+  virtual std::vector<Form> BaselineForms(InkwellDatabase&) { return {}; }
 };
 
 // How the calls reach Inkwell.
@@ -64,6 +64,8 @@ std::unique_ptr<Workload> Commits(Calls calls);
 std::unique_ptr<Workload> EmittingUpserts(Calls calls);
 std::unique_ptr<Workload> BulkInsert();
 std::unique_ptr<Workload> Scan();
+std::unique_ptr<Workload> DecimalSums();
+std::unique_ptr<Workload> LatestPrices();
 
 struct Benchmark {
   int number;

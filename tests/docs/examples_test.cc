@@ -77,6 +77,7 @@ TEST_F(ManualTest, TheReadmeExampleCommitsOnceAndARepeatLeavesNothing) {
             "\n");
 }
 
+TEST_F(ManualTest, TheExactSqlExampleRuns) { RunExamples("docs/exact-sql.md"); }
 TEST_F(ManualTest, TheValuesExampleRuns) { RunExamples("docs/values.md"); }
 
 TEST_F(ManualTest, TheRelationsExampleFindsLatestPricesAndExactNotionals) {

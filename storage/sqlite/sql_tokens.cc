@@ -1,4 +1,4 @@
-#include "storage/migrations/sql_tokens.h"
+#include "storage/sqlite/sql_tokens.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -10,6 +10,9 @@
 
 namespace inkwell::storage {
 namespace {
+
+// SQLite takes it for a space wherever a token could start.
+constexpr std::string_view kBom = "\xEF\xBB\xBF";
 
 bool IsWordByte(unsigned char c) {
   return absl::ascii_isalnum(c) || c == '_' || c == '$' || c >= 0x80;
@@ -33,6 +36,7 @@ SqlToken SqlTokens::Next() {
   const std::string_view code =
       adapter ? TrimStart(rest_) : absl::StripLeadingAsciiWhitespace(rest_);
   if (code.size() < rest_.size()) return Take(SqlToken::kSpace, rest_.size() - code.size());
+  if (!adapter && rest_.starts_with(kBom)) return Take(SqlToken::kSpace, kBom.size());
   if (rest_.starts_with("--")) {
     return Take(SqlToken::kComment, rest_.find_first_of(adapter ? "\r\n" : "\n"));
   }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace inkwell::storage {
+
+// What the text that a DDL statement leaves in the schema refers to. SQLite does not resolve the
+// names in a default, a view or a trigger until they are used, so this reads the text itself.
+struct DdlReferences {
+  // `sql` is one statement that has compiled.
+  static DdlReferences Of(std::string_view sql);
+
+  std::vector<std::string> functions;  // And keywords that look like calls, such as CHECK.
+  std::vector<std::string> collations;
+  std::optional<std::string> new_index;  // Of a CREATE INDEX.
+};
+
+}  // namespace inkwell::storage
