@@ -7,8 +7,15 @@
 
 namespace inkwell {
 
+// Each is PEM text.
+struct TlsOptions {
+  std::string authorities;  // Empty: those of the system.
+  std::string certificate;  // With `key`, for mutual TLS.
+  std::string key;
+};
+
 struct ClientOptions {
-  std::string address;  // A gRPC target, such as "unix:inkwell.sock".
+  std::string address;  // A gRPC target, such as "unix:inkwell.sock" or "db.internal:7420".
 
   // The deadline of a call that has none of its own, and how long a stream waits for the daemon.
   absl::Duration timeout = absl::Seconds(15);
@@ -18,6 +25,10 @@ struct ClientOptions {
 
   // If false, every call is an RPC of its own, which is much slower.
   bool use_pipeline = true;
+
+  // A bearer token. Without `tls`, it is sent only to a Unix socket or to loopback.
+  std::string token;
+  std::optional<TlsOptions> tls;
 };
 
 struct CallOptions {

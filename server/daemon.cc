@@ -2,11 +2,12 @@
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/server_builder.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 
+#include "proto/support/text.h"
 #include "server/handlers/methods.h"
-#include "server/unix_socket.h"
 #include "storage/sql/idempotency.h"
 
 namespace inkwell::server {
@@ -26,22 +27,20 @@ constexpr size_t kMessageSlack = 8 * storage::kMiB;
 // The writer and the readers need cores too.
 size_t LoopCount() { return std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U); }
 
-absl::StatusOr<std::vector<std::filesystem::path>> FreeSocketPaths(const Flags& flags) {
-  std::vector<std::filesystem::path> paths;
-  for (const std::string& address : flags.listen) {
-    ABSL_ASSIGN_OR_RETURN(paths.emplace_back(), FreeSocketPath(address));
-  }
-  return paths;
-}
-
 }  // namespace
 
-Daemon::Daemon() : services_(AllMethods()) {}
+Daemon::Daemon(const Flags& flags, Listeners listeners)
+    : flags_(flags),
+      listeners_(std::move(listeners)),
+      token_watcher_(flags.token_file),
+      gate_(listeners_.roles()),
+      services_(AllMethods(), gate_) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   // Before the database is created, so that a refusal changes nothing.
-  ABSL_ASSIGN_OR_RETURN(const auto sockets, FreeSocketPaths(flags));
-  std::unique_ptr<Daemon> daemon(new Daemon);
+  ABSL_ASSIGN_OR_RETURN(Listeners listeners, Listeners::Check(flags));
+  std::unique_ptr<Daemon> daemon(new Daemon(flags, std::move(listeners)));
+  ABSL_RETURN_IF_ERROR(daemon->ReloadTokens());
   const auto report_halt = [self = daemon.get()] {
     for (const auto& loop : self->loops_) loop->ReportWriterHalted();
   };
@@ -54,13 +53,27 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
       "removing expired idempotency keys",
       std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),
       storage::RemoveExpiredKeys);
-  const SocketDirectoryLock lock(sockets);
-  ABSL_RETURN_IF_ERROR(FreeSocketPaths(flags).status());
-  ABSL_RETURN_IF_ERROR(daemon->Listen(flags));
+  ABSL_RETURN_IF_ERROR(daemon->Listen());
   return daemon;
 }
 
-absl::Status Daemon::Listen(const Flags& flags) {
+void Daemon::Refresh() {
+  if (const absl::Status status = ReloadTokens(); !status.ok()) {
+    spdlog::error("the tokens stay as they were: {}", Printable(status.message()));
+  }
+}
+
+absl::Status Daemon::ReloadTokens() {
+  if (flags_.token_file.empty()) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(std::optional<TokenFile> tokens, token_watcher_.ReadIfChanged());
+  if (!tokens) return absl::OkStatus();
+  gate_.SetTokens(*std::move(tokens));
+  for (const auto& loop : loops_) loop->ReportChangedTokens();
+  spdlog::info("loaded the tokens of {}", Printable(flags_.token_file));
+  return absl::OkStatus();
+}
+
+absl::Status Daemon::Listen() {
   std::vector<std::unique_ptr<storage::QuickReader>> readers(LoopCount());
   for (auto& reader : readers) {
     ABSL_ASSIGN_OR_RETURN(reader, engine_->NewQuickReader(kQuickReaderCaches / readers.size()));
@@ -68,21 +81,18 @@ absl::Status Daemon::Listen(const Flags& flags) {
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   builder.SetMaxReceiveMessageSize(
-      static_cast<int>(flags.settings.max_request_size + kMessageSlack));
+      static_cast<int>(flags_.settings.max_request_size + kMessageSlack));
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  for (const std::string& address : flags.listen) {
-    builder.AddListeningPort(address, grpc::InsecureServerCredentials());
-  }
   for (const auto& service : services_.all()) builder.RegisterService(service.get());
   for (auto& reader : readers) {
     loops_.push_back(
         std::make_unique<EventLoop>(builder.AddCompletionQueue(), *engine_, std::move(reader)));
   }
-  server_ = builder.BuildAndStart();
+  absl::StatusOr<std::unique_ptr<grpc::Server>> server = listeners_.Start(builder);
   for (const auto& loop : loops_) loop->Start();
-  if (!server_) return absl::UnavailableError("cannot listen on every address of --listen");
+  ABSL_ASSIGN_OR_RETURN(server_, std::move(server));
   for (const auto& loop : loops_) loop->Post([this, &loop] { services_.Accept(*loop); });
-  return absl::OkStatus();
+  return listeners_.OpenSockets();
 }
 
 Daemon::~Daemon() {

@@ -3,30 +3,41 @@
 #include <absl/status/statusor.h>
 #include <grpcpp/server.h>
 
-#include <filesystem>
 #include <memory>
 #include <vector>
 
 #include "server/flags.h"
+#include "server/listeners.h"
 #include "server/rpc/event_loop.h"
 #include "server/rpc/service.h"
+#include "server/token_watcher.h"
 
 namespace inkwell::server {
 
 // The engine, the gRPC server and the event loops between them.
 class Daemon {
  public:
-  // Serves until it is destroyed.
+  // Serves until it is destroyed. `flags` must outlive it.
   static absl::StatusOr<std::unique_ptr<Daemon>> Start(const Flags& flags);
 
   // Finishes or fails every call, within four seconds, and closes the database.
   ~Daemon();
 
+  // Takes up changes to the files that the daemon follows.
+  void Refresh();
+
+  std::string addresses() const { return listeners_.Describe(); }
+
  private:
-  Daemon();
-  absl::Status Listen(const Flags& flags);
+  Daemon(const Flags& flags, Listeners listeners);
+  absl::Status ReloadTokens();
+  absl::Status Listen();
   void Drain();
 
+  const Flags& flags_;
+  Listeners listeners_;
+  TokenWatcher token_watcher_;
+  Gate gate_;
   const Services services_;
   std::unique_ptr<storage::Engine> engine_;
   std::vector<std::unique_ptr<EventLoop>> loops_;

@@ -1,13 +1,14 @@
 #include "server/flags.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
+#include <absl/strings/str_join.h>
 #include <absl/time/time.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 
 #include "proto/support/version.h"
+#include "server/config_file.h"
 
 namespace inkwell::server {
 namespace {
@@ -45,6 +46,39 @@ void AddSize(CLI::App& app, const std::string& name, size_t& target, const std::
       ->check(CLI::Range(kKiB, most).description(""))
       ->type_name("SIZE")
       ->default_str(absl::StrCat(target / kMiB, "MiB"));
+}
+
+void AddRole(CLI::App& app, const std::string& name, Role& role, const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [&role](const std::string& text) { role = *ParseRole(text); }, help)
+      ->transform(CLI::IsMember({"read", "write", "admin"}, CLI::ignore_case))
+      ->default_str(std::string(RoleName(role)));
+}
+
+void AddAccess(CLI::App& app, Flags& flags) {
+  const auto set_mode = [&flags](const std::string& text) {
+    const auto [end, error] =
+        std::from_chars(text.data(), text.data() + text.size(), flags.socket_mode, 8);
+    if (error != std::errc() || *end != '\0' || flags.socket_mode > 0777) {
+      throw CLI::ValidationError("--socket-mode", text + " is not an octal mode such as 0660");
+    }
+  };
+  app.add_option_function<std::string>("--socket-mode", set_mode, "Who may use a Unix socket")
+      ->type_name("OCTAL")
+      ->default_str("0600");
+  app.add_option("--socket-group", flags.socket_group, "The group of a Unix socket");
+  AddRole(app, "--socket-role", flags.socket_role, "The role of a caller on a Unix socket");
+  const auto add_file = [&](const char* name, std::string& path, const char* help) {
+    return app.add_option(name, path, help)->type_name("PATH");
+  };
+  add_file("--token-file", flags.token_file, "Hashes of bearer tokens; see inkwell token create");
+  auto* cert = add_file("--tls-cert", flags.tls_cert, "The certificate chain for TCP, in PEM");
+  cert->needs(add_file("--tls-key", flags.tls_key, "Its private key, in PEM")->needs(cert));
+  add_file("--tls-client-ca", flags.tls_client_ca,
+           "Require a client certificate from these authorities")
+      ->needs(cert);
+  AddRole(app, "--tls-client-role", flags.tls_client_role,
+          "The role of a client certificate, if there is no --token-file");
 }
 
 void AddSettings(CLI::App& app, storage::Settings& settings) {
@@ -101,24 +135,41 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
   app.add_option("--database", flags.database, "The SQLite file; created if absent")
       ->type_name("PATH")
       ->required();
-  app.add_option("--listen", flags.listen, "Where to listen: unix:PATH, comma-separated")
+  app.add_option("--listen", flags.listen,
+                 "Where to listen: unix:PATH or HOST:PORT, comma-separated")
       ->type_name("ADDRESS")
       ->delimiter(',')
       ->default_str("")
       ->required();
   app.add_option("--log-level", flags.log_level, "The least severe messages to log")
       ->transform(CLI::IsMember({"debug", "info", "warn", "error"}, CLI::ignore_case));
+  AddAccess(app, flags);
   AddSettings(app, flags.settings);
-  for (CLI::Option* option : app.get_options()) {
-    if (option == app.get_help_ptr()) continue;
-    option->envname(absl::AsciiStrToUpper(
-        absl::StrCat("INKWELL_", absl::StrReplaceAll(option->get_single_name(), {{"-", "_"}}))));
-  }
+  app.set_config("--config", "", "A file of \"name = value\" lines for these flags")
+      ->type_name("PATH");
+  app.config_formatter(std::make_shared<ConfigFile>());
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  const auto options =
+      app.get_options([&](CLI::Option* option) { return option != app.get_help_ptr(); });
+  for (CLI::Option* option : options) option->envname(VariableFor(option->get_single_name()));
   app.set_version_flag("--version", absl::StrCat("inkwelld ", kVersion));
   try {
     app.parse(argc, argv);
+    // CLI11 would pass over such a variable in silence, and use the default.
+    for (const CLI::Option* option : options) {
+      const std::string& variable = option->get_envname();
+      if (option->empty() && !CLI::detail::get_environment_value(variable).empty()) {
+        throw CLI::ValidationError(variable, "not a valid value of " + option->get_name());
+      }
+    }
   } catch (const CLI::ParseError& error) {
     return std::unexpected(app.exit(error) == 0 ? 0 : 2);
+  }
+  for (const CLI::Option* option : options) {
+    flags.effective.push_back(
+        {option->get_single_name(),
+         option->empty() ? option->get_default_str() : absl::StrJoin(option->results(), ","),
+         option->empty()});
   }
   return flags;
 }

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <expected>
 #include <string>
 #include <vector>
 
+#include "proto/support/tokens.h"
 #include "storage/settings.h"
 
 namespace inkwell::server {
@@ -11,11 +14,28 @@ namespace inkwell::server {
 struct Flags {
   std::string database;
   std::vector<std::string> listen;
+  mode_t socket_mode = 0600;
+  std::string socket_group;
+  Role socket_role = Role::kAdmin;
+  std::string token_file;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  Role tls_client_role = Role::kWrite;
   std::string log_level = "info";
   storage::Settings settings;
+
+  // Every flag, as it was given or as its default.
+  struct Effective {
+    std::string name;
+    std::string value;
+    bool is_default;
+  };
+  std::vector<Effective> effective;
 };
 
-// Reads the command line and the INKWELL_* variables. If there is nothing to serve, because of
+// Reads the command line, the INKWELL_* variables and the config file, in that order of precedence.
+// If there is nothing to serve, because of
 // --help or a mistake, it has said so and gives the exit code.
 std::expected<Flags, int> ParseFlags(int argc, char** argv);
 

@@ -1,4 +1,3 @@
-#include <absl/strings/str_join.h>
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
@@ -13,16 +12,24 @@
 
 namespace {
 
-// Blocks the signals that stop the daemon, in this thread and in those that it starts.
-sigset_t BlockStopSignals() {
+// Blocks the signals that the daemon acts on, in this thread and in those that it starts.
+sigset_t BlockSignals() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then shows as a full disk.
   sigset_t signals;
   sigemptyset(&signals);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGINT);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
+}
+
+// Has the daemon look at its files every second and on SIGHUP, until a signal to stop.
+void ServeUntilStopped(inkwell::server::Daemon& daemon, const sigset_t& signals) {
+  constexpr timespec kSecond{.tv_sec = 1};
+  for (int signal = 0; signal != SIGTERM && signal != SIGINT;
+       signal = sigtimedwait(&signals, nullptr, &kSecond)) {
+    daemon.Refresh();
+  }
 }
 
 }  // namespace
@@ -34,8 +41,8 @@ int main(int argc, char** argv) {
   const auto flags = server::ParseFlags(argc, argv);
   if (!flags) return flags.error();
   server::StartLogging(flags->log_level);
-  const sigset_t stop_signals = BlockStopSignals();
-  umask(S_IRWXG | S_IRWXO);  // Only the owner may use the socket.
+  const sigset_t signals = BlockSignals();
+  umask(S_IRWXG | S_IRWXO);  // A socket is private until it gets its mode.
 
   auto daemon = server::Daemon::Start(*flags);
   if (!daemon.ok()) {
@@ -43,10 +50,9 @@ int main(int argc, char** argv) {
     return 1;
   }
   spdlog::info("serving {} on {} (SQLite {}, {})", inkwell::Printable(flags->database),
-               inkwell::Printable(absl::StrJoin(flags->listen, ", ")), storage::EngineVersion(),
+               inkwell::Printable((*daemon)->addresses()), storage::EngineVersion(),
                storage::ProfileName(flags->settings.durability));
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
+  ServeUntilStopped(**daemon, signals);
   spdlog::info("shutting down");
   daemon->reset();
   spdlog::info("stopped");

@@ -1,22 +1,20 @@
 #include "server/unix_socket.h"
 
-#include <absl/strings/strip.h>
+#include <absl/strings/numbers.h>
 #include <fcntl.h>
+#include <grp.h>
 #include <sys/file.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include <set>
 
-#include "proto/support/error.h"
-
 namespace inkwell::server {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr ErrorKind kCannotListen{absl::StatusCode::kFailedPrecondition, "CANNOT_LISTEN"};
 
 fs::path DirectoryOf(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
@@ -33,12 +31,12 @@ bool IsStale(const sockaddr_un& address) {
 
 }  // namespace
 
-absl::StatusOr<fs::path> FreeSocketPath(const std::string& address) {
-  std::string_view path = address;
-  if (!absl::ConsumePrefix(&path, "unix:") || path.empty()) {
-    return kCannotListen("\"", address, "\" is not of the form unix:PATH");
+absl::Status CheckSocketIsFree(const fs::path& socket) {
+  const std::string& path = socket.native();
+  // gRPC reads the address as a URI.
+  if (path.empty() || path.starts_with("//") || path.find_first_of("%?#") != path.npos) {
+    return kCannotListen("unix:", path, " needs a path, without %, ? or #");
   }
-  if (path.starts_with("///")) path.remove_prefix(2);
   sockaddr_un target{.sun_family = AF_UNIX};
   if (path.size() >= sizeof(target.sun_path)) {
     return kCannotListen("a socket path has at most ", sizeof(target.sun_path) - 1,
@@ -50,10 +48,23 @@ absl::StatusOr<fs::path> FreeSocketPath(const std::string& address) {
     return kCannotListen("the directory of the socket ", path, " does not exist");
   }
   const fs::file_status found = fs::symlink_status(path, error);
-  if (!fs::exists(found)) return path;
+  if (!fs::exists(found)) return absl::OkStatus();
   if (!fs::is_socket(found)) return kCannotListen(path, " exists and is not a socket");
   if (!IsStale(target)) return kCannotListen("another daemon is already listening on ", path);
-  return path;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<gid_t> FindGroup(const std::string& group) {
+  if (const struct group* found = getgrnam(group.c_str())) return found->gr_gid;
+  if (gid_t number = 0; absl::SimpleAtoi(group, &number)) return number;
+  return kCannotListen("there is no group \"", group, "\"");
+}
+
+absl::Status SetSocketAccess(const fs::path& path, mode_t mode, std::optional<gid_t> group) {
+  if ((group && lchown(path.c_str(), -1, *group) != 0) || chmod(path.c_str(), mode) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot set the group and mode of " + path.string());
+  }
+  return absl::OkStatus();
 }
 
 SocketDirectoryLock::SocketDirectoryLock(const std::vector<fs::path>& sockets) {

@@ -3,14 +3,25 @@
 #include <absl/status/statusor.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "proto/support/error.h"
+
 namespace inkwell::server {
 
-// The path of a "unix:PATH" address, if a socket can be made there. gRPC replaces whatever socket
-// it finds, so this refuses one that a process still listens on.
-absl::StatusOr<std::filesystem::path> FreeSocketPath(const std::string& address);
+inline constexpr ErrorKind kCannotListen{absl::StatusCode::kFailedPrecondition, "CANNOT_LISTEN"};
+
+// Fails unless a socket can be made at `path`. gRPC replaces whatever socket it finds, so this
+// refuses one that a process still listens on.
+absl::Status CheckSocketIsFree(const std::filesystem::path& path);
+
+// By name or number.
+absl::StatusOr<gid_t> FindGroup(const std::string& group);
+
+absl::Status SetSocketAccess(const std::filesystem::path& path, mode_t mode,
+                             std::optional<gid_t> group);
 
 // Keeps other daemons from checking or binding sockets in the same directories while it lives.
 class SocketDirectoryLock {

@@ -16,6 +16,7 @@ inline constexpr ErrorKind kInvalidPlan{Code::kInvalidArgument, "INVALID_PLAN"};
 inline constexpr ErrorKind kWriteInRead{Code::kInvalidArgument, "WRITE_IN_READ"};
 inline constexpr ErrorKind kUnknownSavepoint{Code::kInvalidArgument, "UNKNOWN_SAVEPOINT"};
 inline constexpr ErrorKind kForbiddenSql{Code::kPermissionDenied, "FORBIDDEN_SQL"};
+inline constexpr ErrorKind kRoleTooLow{Code::kPermissionDenied, "ROLE_TOO_LOW"};
 inline constexpr ErrorKind kReservedTarget{Code::kPermissionDenied, "RESERVED_TARGET"};
 inline constexpr ErrorKind kUnimplemented{Code::kUnimplemented, "UNIMPLEMENTED"};
 

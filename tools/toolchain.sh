@@ -22,7 +22,10 @@ environment() {
       CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
         "$installer" env create --quiet --prefix "$prefix" --file "$file" >&2 &&
         touch "$prefix/.complete"
-    ) 9>"$prefix.lock" || return 1
+    ) 9>"$prefix.lock" || {
+      echo "Could not install $file; run $installer env create --dry-run --file on it to see why." >&2
+      return 1
+    }
   fi
   echo "$prefix"
 }

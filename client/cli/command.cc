@@ -2,6 +2,11 @@
 
 #include <utility>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+
+#include "proto/support/file.h"
+
 namespace inkwell::cli {
 namespace {
 
@@ -30,8 +35,45 @@ CLI::App& Commands::Add(CLI::App& parent, const std::string& name, const std::st
   command.add_option("--format", format_, "A table, or one JSON object a line")
       ->transform(CLI::IsMember({"table", "json"}, CLI::ignore_case))
       ->capture_default_str();
+  const auto add_file = [&](const char* option, const char* variable, std::string& path,
+                            const char* help) {
+    return command.add_option(option, path, help)->type_name("PATH")->envname(variable);
+  };
+  add_file("--token-from", "INKWELL_TOKEN_FROM", token_path_,
+           "A file with a bearer token; else the variable INKWELL_TOKEN");
+  command.add_flag("--tls", tls_, "Use TLS; implied by the next three")->envname("INKWELL_TLS");
+  add_file("--ca", "INKWELL_CA", tls_paths_.authorities,
+           "Trust these authorities, not the system's");
+  auto* cert = add_file("--cert", "INKWELL_CERT", tls_paths_.certificate, "A client certificate");
+  cert->needs(add_file("--key", "INKWELL_KEY", tls_paths_.key, "Its private key")->needs(cert));
   command.callback([this, action = std::move(action)] { chosen_ = action; });
   return command;
+}
+
+CLI::App& Commands::AddOffline(CLI::App& parent, const std::string& name,
+                               const std::string& description,
+                               std::function<absl::Status()> action) {
+  CLI::App& command = *parent.add_subcommand(name, description);
+  command.callback(
+      [this, action = std::move(action)] { chosen_ = [action](Session&) { return action(); }; });
+  return command;
+}
+
+absl::StatusOr<ClientOptions> Commands::ConnectionOptions() const {
+  ClientOptions options{.address = address_, .wait_for_daemon = wait_};
+  // Never an argument, which other users could see.
+  std::string token(absl::NullSafeStringView(std::getenv("INKWELL_TOKEN")));
+  if (!token_path_.empty()) {
+    ABSL_ASSIGN_OR_RETURN(token, ReadWholeFile(token_path_));
+  }
+  options.token = absl::StripAsciiWhitespace(absl::StripPrefix(token, "\uFEFF"));
+  if (tls_) options.tls.emplace();
+  for (const auto part : {&TlsOptions::authorities, &TlsOptions::certificate, &TlsOptions::key}) {
+    if ((tls_paths_.*part).empty()) continue;
+    if (!options.tls) options.tls.emplace();
+    ABSL_ASSIGN_OR_RETURN(*options.tls.*part, ReadWholeFile(tls_paths_.*part));
+  }
+  return options;
 }
 
 absl::Status Commands::Run() {
@@ -41,7 +83,8 @@ absl::Status Commands::Run() {
   if (timeout_) {
     ABSL_ASSIGN_OR_RETURN(call.timeout, ParseTimeout(*timeout_));
   }
-  Session session{Client({.address = address_, .wait_for_daemon = wait_}), call,
+  ABSL_ASSIGN_OR_RETURN(ClientOptions options, ConnectionOptions());
+  Session session{Client(std::move(options)), call,
                   Output(format_ == "json" ? Format::kJson : Format::kTable)};
   return chosen_(session);
 }

@@ -31,20 +31,30 @@ class Commands {
   CLI::App& Add(CLI::App& parent, const std::string& name, const std::string& description,
                 Action action);
 
+  // The same for one that needs no daemon, and takes none of those options.
+  CLI::App& AddOffline(CLI::App& parent, const std::string& name, const std::string& description,
+                       std::function<absl::Status()> action);
+
   // Runs the subcommand that was parsed.
   absl::Status Run();
 
  private:
+  absl::StatusOr<ClientOptions> ConnectionOptions() const;
+
   std::string address_ = "unix:inkwell.sock";
   std::optional<std::string> timeout_;
   std::string format_ = "table";
   bool wait_ = false;
+  std::string token_path_;
+  bool tls_ = false;
+  TlsOptions tls_paths_;
   Action chosen_;
 };
 
 void AddEntityCommand(Commands& commands, CLI::App& app);
 void AddMigrateCommand(Commands& commands, CLI::App& app);
 void AddOutboxCommand(Commands& commands, CLI::App& app);
+void AddTokenCommand(Commands& commands, CLI::App& app);
 void AddSqlCommand(Commands& commands, CLI::App& app);
 
 }  // namespace inkwell::cli

@@ -32,6 +32,7 @@ int Main(int argc, char** argv) {
   AddMigrateCommand(commands, app);
   AddEntityCommand(commands, app);
   AddOutboxCommand(commands, app);
+  AddTokenCommand(commands, app);
 
   try {
     app.parse(argc, argv);

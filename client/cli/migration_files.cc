@@ -7,10 +7,10 @@
 #include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 
 #include "client/cli/command.h"
+#include "proto/support/file.h"
 #include "storage/migrations/plan.h"
 #include "storage/migrations/script.h"
 #include "storage/sqlite/sql_tokens.h"
@@ -33,10 +33,7 @@ absl::StatusOr<std::string> ReadPlanText(const fs::path& file) {
   if (const size_t limit = storage::Settings().max_request_size; size > limit) {
     return kRequestTooLarge(file.string(), " has ", size, " bytes and a plan's limit is ", limit);
   }
-  std::string bytes(size, '\0');
-  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
-    return kBadArgument("cannot read ", file.string(), ": ", std::strerror(errno));
-  }
+  ABSL_ASSIGN_OR_RETURN(const std::string bytes, ReadWholeFile(file));
   const std::string_view text = absl::StripPrefix(bytes, "\xEF\xBB\xBF");
   for (size_t start = 0; start < text.size();) {
     const std::string_view line = text.substr(start, text.find('\n', start) - start);

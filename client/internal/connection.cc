@@ -1,5 +1,6 @@
 #include "client/internal/connection.h"
 
+#include <absl/strings/escaping.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/channel_arguments.h>
@@ -10,19 +11,34 @@
 namespace inkwell::client_internal {
 namespace {
 
+std::shared_ptr<grpc::ChannelCredentials> CredentialsFor(const ClientOptions& options) {
+  if (const auto& tls = options.tls) {
+    return grpc::SslCredentials({.pem_root_certs = tls->authorities,
+                                 .pem_private_key = tls->key,
+                                 .pem_cert_chain = tls->certificate});
+  }
+  if (options.token.empty() || options.address.starts_with("unix:"))
+    return grpc::InsecureChannelCredentials();
+  return grpc::experimental::LocalCredentials(LOCAL_TCP);  // Clear text, and only to loopback.
+}
+
 std::shared_ptr<grpc::Channel> NewChannel(const ClientOptions& options) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // Only policy.h may repeat a request.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(options.address, grpc::InsecureChannelCredentials(), arguments);
+  return grpc::CreateCustomChannel(options.address, CredentialsFor(options), arguments);
 }
 
 }  // namespace
 
 Attempt Connection::NewAttempt(std::optional<Deadline> deadline) {
   auto context = std::make_unique<grpc::ClientContext>();
+  if (!options_.token.empty()) {
+    // gRPC aborts on a header that is not printable ASCII.
+    context->AddMetadata("authorization", "Bearer " + absl::CHexEscape(options_.token));
+  }
   if (deadline)
     context->set_deadline(std::chrono::system_clock::now() + (*deadline - Clock::now()));
 

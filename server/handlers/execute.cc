@@ -18,6 +18,7 @@ absl::StatusOr<Access> AccessFor(const Context& context, const v1::ExecuteReques
         ABSL_ASSIGN_OR_RETURN(writes, storage::Writes(connection, request));
         return absl::OkStatus();
       });
+  if (!compiled && context.role < Role::kWrite) return Access::kRead;
   // The writer can run anything: also what is slow to compile, and what needs a table that a write
   // ahead of it will create.
   if (!compiled || (!compiled->ok() && context.follows_pending_writes)) return Access::kWrite;

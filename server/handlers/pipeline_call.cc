@@ -171,6 +171,7 @@ std::optional<absl::Status> PipelineCall::StartItem(Item& item, std::string_view
       received_at_ + (call.timeout_ms() == 0 ? settings.default_deadline
                                              : std::chrono::milliseconds(call.timeout_ms())),
       cancellation()};
+  item.handler_context().role = role();
   item.handler_context().follows_pending_writes = running_writes_ > 0;
   item.handler_context().unsent_bytes = &unsent_bytes_;
   return item.Start(kind.route->method, v1::Call::GetReflection()->GetMessage(call, kind.request),

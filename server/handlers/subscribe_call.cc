@@ -24,6 +24,10 @@ void SubscribeCall::OnMessage(ReceivedBytes message) {
   if (auto parsed = ParseRequest(message.view(), engine().settings(), request_); !parsed.ok()) {
     return Finish(parsed);
   }
+  if (request_.has_consumer()) {  // It is stored, and holds back pruning.
+    if (auto permitted = Permit(role(), Role::kWrite, "a named consumer"); !permitted.ok())
+      return Finish(permitted);
+  }
   job_.deadline = CallerDeadline();
   job_.bytes = message.view().size();
   WatchCommits();

@@ -56,8 +56,15 @@ void Call::OnAccepted(bool ok) {
   active_ = true;
   ++loop().active_calls_;
   done_.Arm();
+  role_ = endpoint_.services.gate().RoleOf(context_);
   OnStart();
   Await(endpoint_);
+}
+
+void Call::OnChangedTokens() {
+  if (!active_) return;
+  const Role before = std::exchange(role_, endpoint_.services.gate().RoleOf(context_));
+  if (role_ < before) context_.TryCancel();
 }
 
 void Call::OnDone() {

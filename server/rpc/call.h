@@ -31,6 +31,9 @@ class Call {
   // Only after WatchCommits. The watchers share the quick reader, which the loop then releases.
   virtual void OnAnnouncedCommit() {}
 
+  // Cancels the call if its caller would now get a lower role.
+  void OnChangedTokens();
+
  protected:
   // One operation on the completion queue at a time. It holds the call while it is armed.
   class Tag final : public Event {
@@ -64,6 +67,7 @@ class Call {
 
   // The caller's own deadline, if it gave one, and its cancellation.
   storage::Deadline CallerDeadline() const;
+  Role role() const { return role_; }
   bool cancelled() const { return cancelled_; }
   const std::atomic<bool>* cancellation() const { return &cancelled_; }
 
@@ -79,6 +83,7 @@ class Call {
   const Endpoint endpoint_;
   grpc::ServerContext context_;
   std::atomic<bool> cancelled_ = false;
+  Role role_ = Role::kNobody;
   int holds_ = 0;
   bool active_ = false;
   Tag accepted_{*this, [this](bool ok) { OnAccepted(ok); }};

@@ -52,6 +52,12 @@ void EventLoop::ReportWriterHalted() {
   });
 }
 
+void EventLoop::ReportChangedTokens() {
+  Post([this] {
+    for (Call* call : calls_) call->OnChangedTokens();
+  });
+}
+
 // A call watches before it reads, and this follows the commit, so one of them sees the other.
 void EventLoop::ReportAnnouncedCommit() {
   if (!has_commit_watchers_ || wake_posted_.exchange(true)) return;

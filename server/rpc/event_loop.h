@@ -39,6 +39,7 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   // Tells the open streams to come to an end.
   void Drain();
   void ReportWriterHalted();
+  void ReportChangedTokens();
   // Wakes the calls that watch commits. It does nothing if there are none.
   void ReportAnnouncedCommit();
   // Once the gRPC server has shut down: waits for the last call, and closes the quick reader.

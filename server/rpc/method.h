@@ -10,6 +10,7 @@
 #include <span>
 #include <string_view>
 
+#include "server/rpc/gate.h"
 #include "storage/engine/engine.h"
 
 namespace inkwell::server {
@@ -33,6 +34,8 @@ struct Context {
   storage::Engine& engine;
   storage::QuickReader& reader;  // For planning only.
 
+  Role role = Role::kNobody;
+
   // For a Pipeline call: whether writes sent before it are still to run, and the bytes of replies
   // that its client has not taken yet.
   bool follows_pending_writes = false;
@@ -52,6 +55,7 @@ struct Method {
                                            Message& response);
 
   std::string_view name;  // In full, but for a leading "inkwell.v1.".
+  Role role;              // The least that may call it. Writing needs kWrite, and DDL kAdmin.
   Planner plan = nullptr;
   Call* (*new_stream)(const Endpoint&) = nullptr;
   bool has_default_deadline = true;

@@ -19,6 +19,8 @@ Operation::Operation(EventLoop& loop)
 std::optional<absl::Status> Operation::Start(const Method& method, const Message& request,
                                              Message& response, size_t request_size) {
   if (loop_.draining()) return storage::ShuttingDown();
+  if (auto permitted = Permit(context_.role, method.role, method.name); !permitted.ok())
+    return permitted;
   absl::StatusOr<Plan> plan = method.plan(context_, request, response);
   if (!plan.ok()) return plan.status();
   plan_ = *std::move(plan);
@@ -26,7 +28,10 @@ std::optional<absl::Status> Operation::Start(const Method& method, const Message
   if (plan_.access == Access::kRead) {
     auto outcome = loop_.reader().TryRead([this](auto& connection) { return Run(connection); });
     if (outcome) return outcome;
+  } else if (auto permitted = Permit(context_.role, Role::kWrite, "writing"); !permitted.ok()) {
+    return permitted;
   }
+  may_change_schema = context_.role == Role::kAdmin;
   // Long strings are not on the arena; they are about as large as on the wire.
   bytes = std::max<size_t>(request_size, arena_.SpaceAllocated());
   exclusive = plan_.access == Access::kExclusiveWrite;

@@ -17,7 +17,7 @@ int RawService::Add(const google::protobuf::MethodDescriptor& method, bool unary
   return static_cast<int>(paths_.size() - 1);
 }
 
-Services::Services(std::span<const Method> methods) {
+Services::Services(std::span<const Method> methods, const Gate& gate) : gate_(gate) {
   auto& factory = *google::protobuf::MessageFactory::generated_factory();
   std::map<const google::protobuf::ServiceDescriptor*, RawService*> by_descriptor;
   for (const Method& method : methods) {

@@ -49,7 +49,9 @@ struct Endpoint {
 // The gRPC services for a table of methods. One that the table lacks answers UNIMPLEMENTED.
 class Services {
  public:
-  explicit Services(std::span<const Method> methods);
+  Services(std::span<const Method> methods, const Gate& gate);
+
+  const Gate& gate() const { return gate_; }
 
   const std::vector<std::unique_ptr<RawService>>& all() const { return services_; }
 
@@ -62,6 +64,7 @@ class Services {
   void Accept(EventLoop& loop) const;
 
  private:
+  const Gate& gate_;
   std::vector<std::unique_ptr<RawService>> services_;
   std::vector<Route> routes_;
 };

@@ -4,10 +4,15 @@ namespace inkwell::server {
 
 void SessionCall::Begin(storage::Engine::Side side, size_t request_size,
                         storage::Duration idle_timeout) {
+  if (side == storage::Engine::Side::kWrite) {
+    if (auto permitted = Permit(role(), Role::kWrite, "writing"); !permitted.ok())
+      return Finish(permitted);
+  }
   if (auto room = engine().CheckRoom(side, request_size); !room.ok()) return Finish(room);
   begun_ = true;
   Hold();
-  session_ = engine().Begin(side, *this, CallerDeadline(), request_size, idle_timeout);
+  session_ = engine().Begin(side, *this,
+                            {CallerDeadline(), request_size, idle_timeout, role() == Role::kAdmin});
 }
 
 void SessionCall::Step() {

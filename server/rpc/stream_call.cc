@@ -10,6 +10,9 @@ void StreamCall::AskForCaller(void* tag) {
 
 void StreamCall::OnStart() {
   started_ = true;
+  const Method& method = endpoint().route.method;
+  if (auto permitted = Permit(role(), method.role, method.name); !permitted.ok())
+    return Finish(permitted);
   loop().draining() ? Finish(storage::ShuttingDown()) : Read();
 }
 

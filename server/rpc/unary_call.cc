@@ -18,6 +18,9 @@ void UnaryCall::OnStart() {
 
 std::optional<absl::Status> UnaryCall::Dispatch() {
   const Route& route = endpoint().route;
+  // A stranger's bytes are not even parsed.
+  if (role() == Role::kNobody) return Permit(role(), route.method.role, route.method.name);
+  handler_context().role = role();
   Message* request = route.request_prototype->New(&arena());
   response_ = route.response_prototype->New(&arena());
   const ReceivedBytes received(received_);

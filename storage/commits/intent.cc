@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "proto/support/sha256.h"
 #include "proto/support/text.h"
 #include "storage/dotnet/json_string.h"
-#include "storage/dotnet/sha256.h"
 #include "storage/dotnet/strings.h"
 #include "storage/errors.h"
 #include "storage/portable/document.h"

@@ -86,13 +86,14 @@ void Engine::Submit(Side side, Job* job) {
 }
 void Engine::ReconsiderReads() { read_pool_->Reconsider(); }
 
-std::unique_ptr<Session> Engine::Begin(Side side, Session::Owner& owner, Deadline deadline,
-                                       size_t bytes, Duration idle_timeout) {
-  const bool write = side == Side::kWrite;
+std::unique_ptr<Session> Engine::Begin(Side side, Session::Owner& owner,
+                                       const SessionOptions& options) {
   auto session =
-      std::make_unique<Session>(owner, write ? WriteRules(idle_timeout) : ReadRules(idle_timeout));
-  session->deadline = deadline;
-  session->bytes = bytes;
+      std::make_unique<Session>(owner, side == Side::kWrite ? WriteRules(options.idle_timeout)
+                                                            : ReadRules(options.idle_timeout));
+  session->deadline = options.deadline;
+  session->bytes = options.bytes;
+  session->may_change_schema = options.may_change_schema;
   session->exclusive = true;
   Submit(side, session.get());
   return session;

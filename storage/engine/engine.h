@@ -46,10 +46,15 @@ class Engine {
   // Call when a queued read's MayStart may have become true.
   void ReconsiderReads();
 
-  // Queues a session. Keep it until the owner hears that it has ended. `idle_timeout` may lengthen
-  // the usual limit; for the writer, it holds only while nobody waits.
-  std::unique_ptr<Session> Begin(Side side, Session::Owner& owner, Deadline deadline, size_t bytes,
-                                 Duration idle_timeout = {});
+  struct SessionOptions {
+    Deadline deadline;
+    size_t bytes = 0;
+    Duration idle_timeout{};  // May lengthen the usual limit; for the writer, while nobody waits.
+    bool may_change_schema = false;
+  };
+
+  // Queues a session. Keep it until the owner hears that it has ended.
+  std::unique_ptr<Session> Begin(Side side, Session::Owner& owner, const SessionOptions& options);
 
   // Has the writer run `step` after each `interval`, and again while it says there is more.
   void AddChore(std::string name, Duration interval, Chore::Step step);

@@ -45,10 +45,11 @@ class Job {
   virtual bool MayStart() const { return true; }
 
   Deadline deadline;
-  size_t bytes = 0;        // The memory that it holds while it waits.
-  bool exclusive = false;  // It has the writer to itself, and runs at most once.
-  bool has_caller = true;  // If not, its waiting ends no interactive transaction.
-  TimePoint queued_at;     // Set by the engine.
+  size_t bytes = 0;                // The memory that it holds while it waits.
+  bool exclusive = false;          // It has the writer to itself, and runs at most once.
+  bool has_caller = true;          // If not, its waiting ends no interactive transaction.
+  bool may_change_schema = false;  // By a user's DDL.
+  TimePoint queued_at;             // Set by the engine.
 };
 
 }  // namespace inkwell::storage

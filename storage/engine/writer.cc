@@ -165,7 +165,7 @@ Job* Writer::NextInGroup() {
 }
 
 absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
-  connection_.BeginRequest();
+  connection_.BeginRequest(job.may_change_schema);
   ABSL_RETURN_IF_ERROR(job.deadline.Check(start, drain_deadline_));
   const auto check = [&] {
     const TimePoint now = Clock::now();

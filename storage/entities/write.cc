@@ -3,7 +3,7 @@
 #include <absl/random/random.h>
 #include <sqlite3.h>
 
-#include "storage/dotnet/sha256.h"
+#include "proto/support/sha256.h"
 #include "storage/entities/failures.h"
 #include "storage/entities/registry.h"
 #include "storage/entities/table.h"

@@ -1,8 +1,8 @@
 #include "storage/migrations/history.h"
 
+#include "proto/support/sha256.h"
 #include "proto/support/text.h"
 #include "storage/dotnet/json_string.h"
-#include "storage/dotnet/sha256.h"
 
 namespace inkwell::storage {
 namespace {

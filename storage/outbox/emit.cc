@@ -5,8 +5,8 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include "proto/support/framing.h"
+#include "proto/support/sha256.h"
 #include "proto/support/text.h"
-#include "storage/dotnet/sha256.h"
 #include "storage/outbox/tables.h"
 
 namespace inkwell::storage {

@@ -4,8 +4,8 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include "proto/support/sha256.h"
 #include "proto/support/text.h"
-#include "storage/dotnet/sha256.h"
 #include "storage/migrations/own_module.h"
 
 namespace inkwell::storage {

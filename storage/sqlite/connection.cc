@@ -128,7 +128,8 @@ void Connection::Rollback() {
 
 bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle()) == 0; }
 
-void Connection::BeginRequest() {
+void Connection::BeginRequest(bool may_change_schema) {
+  may_change_schema_ = may_change_schema;
   request_wrote_ = false;
   Local<RequestCounters>().BeginRequest();
 }

@@ -65,7 +65,8 @@ class Connection {
   bool in_transaction() const;
 
   // Forgets all that SQL could learn about earlier requests.
-  void BeginRequest();
+  void BeginRequest(bool may_change_schema = false);
+  bool may_change_schema() const { return may_change_schema_; }
   // Whether a statement that writes has been started since BeginRequest.
   bool request_wrote() const { return request_wrote_; }
   // Fails if a deferred foreign key is broken now.
@@ -128,6 +129,7 @@ class Connection {
   bool interruptible_ = true;
   bool brief_ = false;
   bool request_wrote_ = false;
+  bool may_change_schema_ = true;
   bool announce_commit_ = false;
   uint64_t generation_ = 1;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;

@@ -6,7 +6,7 @@
 #include <bit>
 #include <vector>
 
-#include "storage/dotnet/sha256.h"
+#include "proto/support/sha256.h"
 
 namespace inkwell::storage {
 namespace {

@@ -1,6 +1,6 @@
 #include "storage/transitions/receipt_store.h"
 
-#include "storage/dotnet/sha256.h"
+#include "proto/support/sha256.h"
 #include "storage/migrations/own_module.h"
 
 namespace inkwell::storage {

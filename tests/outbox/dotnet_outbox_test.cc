@@ -2,7 +2,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
 
-#include "storage/dotnet/sha256.h"
+#include "proto/support/sha256.h"
 #include "tests/outbox/outbox_fixture.h"
 #include "tests/support/outsider.h"
 
@@ -30,7 +30,7 @@ class DotnetOutboxTest : public DaemonTest {
     return absl::StrFormat(
         "REPLACE INTO runs__receipts VALUES (%d, '%s/v1/%032x', %d, x'%s', '%s', 2);", sequence,
         kind == 1 ? "direct" : "process", sequence, kind, absl::BytesToHexString(content),
-        storage::Sha256Hex(content));
+        Sha256Hex(content));
   }
 
   absl::StatusOr<Lines> Read(uint64_t after = 0, uint32_t max_commits = 0, uint32_t max_bytes = 0) {

@@ -1,5 +1,5 @@
 // The rules for arguments, and what is stored.
-#include "storage/dotnet/sha256.h"
+#include "proto/support/sha256.h"
 #include "tests/support/outsider.h"
 #include "tests/transitions/transition_fixture.h"
 
@@ -97,7 +97,7 @@ TEST_P(TransitionTest, NormalDurabilityIsEnough) {
 
 TEST_P(TransitionTest, TheFingerprintsAreThoseOfTheManual) {
   const auto fingerprint = [](const std::string& parts) {
-    return "inkwell-sha256-v1:" + storage::Sha256Hex(parts);
+    return "inkwell-sha256-v1:" + Sha256Hex(parts);
   };
   Commit commit = Update("close", "closed");
   *commit.add_envelopes() = EnvelopeOf("e", "t", "p");

@@ -14,5 +14,7 @@ dependencies:
   - libboost-headers=1.91.0
   - libpq=18
   - mimalloc=3.4
+  - prometheus-cpp=1.3.0
+  - libedit
   - zlib
   - pkg-config

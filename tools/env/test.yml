@@ -2,3 +2,9 @@
 channels: [conda-forge]
 dependencies:
   - grpcurl=1.9.3
+  - litestream=0.5.10
+  - openssl=3
+  - python=3.12
+  - grpcio
+  - grpcio-tools
+  - patchelf

@@ -1,10 +1,10 @@
-#include "storage/dotnet/sha256.h"
+#include "proto/support/sha256.h"
 
 #include <absl/log/check.h>
 #include <absl/strings/escaping.h>
 #include <openssl/evp.h>
 
-namespace inkwell::storage {
+namespace inkwell {
 
 std::string Sha256Hex(std::string_view bytes) {
   static const EVP_MD* const kSha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
@@ -13,4 +13,4 @@ std::string Sha256Hex(std::string_view bytes) {
   return absl::BytesToHexString({reinterpret_cast<const char*>(digest), sizeof(digest)});
 }
 
-}  // namespace inkwell::storage
+}  // namespace inkwell

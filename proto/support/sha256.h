@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace inkwell::storage {
+namespace inkwell {
 
 // 64 lower-case hex digits.
 std::string Sha256Hex(std::string_view bytes);
 
-}  // namespace inkwell::storage
+}  // namespace inkwell

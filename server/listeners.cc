@@ -1,0 +1,132 @@
+#include "server/listeners.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/strip.h>
+#include <arpa/inet.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/security/tls_certificate_provider.h>
+#include <grpcpp/security/tls_credentials_options.h>
+#include <unistd.h>
+
+namespace inkwell::server {
+namespace {
+
+constexpr unsigned kSecondsBetweenCertificateReads = 1;
+
+// Finds out within this long that a peer has vanished. Clients may ping as often as every 5 s.
+constexpr int kKeepaliveMs = 60'000;
+constexpr int kShortestPingIntervalMs = 5'000;
+
+bool IsLoopback(const std::string& host) {
+  in_addr address{};
+  return host == "localhost" || host == "[::1]" ||
+         (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+}
+
+absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> TcpCredentials(const Flags& flags) {
+  namespace tls = grpc::experimental;
+  if (flags.tls_cert.empty()) return grpc::InsecureServerCredentials();
+  const auto files = std::make_shared<tls::FileWatcherCertificateProvider>(
+      flags.tls_key, flags.tls_cert, flags.tls_client_ca, kSecondsBetweenCertificateReads);
+  if (const absl::Status valid = files->ValidateCredentials(); !valid.ok()) {
+    return kCannotListen("the files of --tls-cert, --tls-key and --tls-client-ca: ",
+                         valid.message());
+  }
+  ABSL_ASSIGN_OR_RETURN(auto options, tls::TlsServerCredentialsOptions::Create(files));
+  if (!flags.tls_client_ca.empty()) {
+    options.set_root_certificate_provider(files);
+    options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  }
+  return tls::TlsServerCredentials(options);
+}
+
+}  // namespace
+
+absl::StatusOr<Listeners> Listeners::Check(const Flags& flags) {
+  Listeners listeners(flags);
+  for (const std::string& address : flags.listen) {
+    std::string_view path = address;
+    if (absl::ConsumePrefix(&path, "unix:")) {
+      if (path.starts_with("///")) path.remove_prefix(2);
+      ABSL_RETURN_IF_ERROR(CheckSocketIsFree(listeners.sockets_.emplace_back(path)));
+    } else {
+      ABSL_RETURN_IF_ERROR(listeners.AddTcp(address));
+    }
+  }
+  if (!flags.socket_group.empty()) {
+    ABSL_ASSIGN_OR_RETURN(listeners.socket_group_, FindGroup(flags.socket_group));
+  }
+  ABSL_ASSIGN_OR_RETURN(listeners.tcp_credentials_, TcpCredentials(flags));
+  return listeners;
+}
+
+absl::Status Listeners::AddTcp(std::string_view address) {
+  const std::string_view target = absl::StripPrefix(address, "tcp:");
+  const size_t colon = target.rfind(':');
+  Tcp tcp{std::string(target.substr(0, colon))};
+  if (colon == target.npos || colon == 0 || tcp.host.contains('/') ||
+      tcp.host.starts_with("unix") || !absl::SimpleAtoi(target.substr(colon + 1), &tcp.port) ||
+      tcp.port < 0 || tcp.port > 65535) {
+    return kCannotListen("\"", address, "\" is not of the form unix:PATH or HOST:PORT");
+  }
+  if (flags_.token_file.empty() && flags_.tls_client_ca.empty()) {
+    return kCannotListen(address,
+                         " would have no authentication; give --token-file or --tls-client-ca");
+  }
+  if (flags_.tls_cert.empty() && !IsLoopback(tcp.host)) {
+    return kCannotListen(address,
+                         " would carry tokens in clear text; give --tls-cert and --tls-key, "
+                         "or listen on loopback");
+  }
+  tcp_.push_back(std::move(tcp));
+  return absl::OkStatus();
+}
+
+Gate::Defaults Listeners::roles() const {
+  const bool certificate_is_enough = !flags_.tls_client_ca.empty() && flags_.token_file.empty();
+  return {.socket = flags_.socket_role,
+          .network = certificate_is_enough ? flags_.tls_client_role : Role::kNobody,
+          .has_network = !tcp_.empty()};
+}
+
+absl::StatusOr<std::unique_ptr<grpc::Server>> Listeners::Start(grpc::ServerBuilder& builder) {
+  const SocketDirectoryLock lock(sockets_);
+  for (const std::filesystem::path& socket : sockets_) {
+    ABSL_RETURN_IF_ERROR(CheckSocketIsFree(socket));
+    builder.AddListeningPort("unix:" + socket.string(), grpc::InsecureServerCredentials());
+  }
+  for (Tcp& tcp : tcp_) {
+    builder.AddListeningPort(absl::StrCat(tcp.host, ":", tcp.port), tcp_credentials_, &tcp.port);
+  }
+  if (!tcp_.empty()) {
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT,
+                               0);  // Else two daemons could share a port.
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                               kShortestPingIntervalMs);
+  }
+  const std::string wanted = Describe();
+  std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
+  if (!server) return kCannotListen("cannot listen on all of ", wanted);
+  return server;
+}
+
+absl::Status Listeners::OpenSockets() const {
+  for (const std::filesystem::path& socket : sockets_) {
+    ABSL_RETURN_IF_ERROR(SetSocketAccess(socket, flags_.socket_mode, socket_group_));
+  }
+  return absl::OkStatus();
+}
+
+std::string Listeners::Describe() const {
+  std::vector<std::string> addresses;
+  addresses.reserve(sockets_.size() + tcp_.size());
+  for (const std::filesystem::path& socket : sockets_)
+    addresses.push_back("unix:" + socket.string());
+  for (const Tcp& tcp : tcp_) addresses.push_back(absl::StrCat(tcp.host, ":", tcp.port));
+  return absl::StrJoin(addresses, ", ");
+}
+
+}  // namespace inkwell::server

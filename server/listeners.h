@@ -1,0 +1,48 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+#include <grpcpp/server_builder.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/flags.h"
+#include "server/rpc/gate.h"
+#include "server/unix_socket.h"
+
+namespace inkwell::server {
+
+// The addresses of --listen, with their credentials.
+class Listeners {
+ public:
+  // Refuses what is unsafe or cannot work. It changes nothing. `flags` must outlive the result.
+  static absl::StatusOr<Listeners> Check(const Flags& flags);
+
+  Gate::Defaults roles() const;
+
+  // Builds and starts the server. Its sockets are private until OpenSockets.
+  absl::StatusOr<std::unique_ptr<grpc::Server>> Start(grpc::ServerBuilder& builder);
+  absl::Status OpenSockets() const;
+
+  // For the log, with the ports that were chosen.
+  std::string Describe() const;
+
+ private:
+  struct Tcp {
+    std::string host;
+    int port = 0;
+  };
+
+  explicit Listeners(const Flags& flags) : flags_(flags) {}
+  absl::Status AddTcp(std::string_view address);
+
+  const Flags& flags_;
+  std::vector<std::filesystem::path> sockets_;
+  std::optional<gid_t> socket_group_;
+  std::vector<Tcp> tcp_;
+  std::shared_ptr<grpc::ServerCredentials> tcp_credentials_;
+};
+
+}  // namespace inkwell::server
