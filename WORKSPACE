@@ -26,7 +26,12 @@ sdk(
             "protobuf",
         ],
         "gtest": ["gmock_main"],
+        "libedit": ["libedit"],
         "libpq": ["libpq"],
+        "prometheus": [
+            "prometheus-cpp-core",
+            "prometheus-cpp-pull",
+        ],
         "protobuf": ["protobuf"],
         "re2": ["re2"],
         "simdutf": ["simdutf"],

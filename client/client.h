@@ -15,6 +15,7 @@
 #include "client/statement.h"
 #include "client/transaction.h"
 #include "client/transition.h"
+#include "inkwell/v1/admin.pb.h"
 #include "inkwell/v1/commit.pb.h"
 #include "inkwell/v1/database.pb.h"
 #include "inkwell/v1/schema.pb.h"
@@ -149,6 +150,13 @@ class Client {
   // The history of `module`, or of every module if it is empty.
   absl::StatusOr<v1::ListMigrationsResponse> ListMigrations(std::string_view module = "",
                                                             CallOptions options = {});
+
+  absl::StatusOr<v1::GetStatusResponse> GetStatus(CallOptions options = {});
+  // None of these has a deadline unless `options` gives one.
+  absl::StatusOr<v1::CheckResponse> Check(CallOptions options = {});
+  absl::StatusOr<v1::CheckpointResponse> Checkpoint(CallOptions options = {});
+  absl::StatusOr<v1::VacuumResponse> Vacuum(CallOptions options = {});
+  std::unique_ptr<Stream<v1::BackupResponse>> Backup(CallOptions options = {});
 
  private:
   std::shared_ptr<client_internal::Connection> connection_;

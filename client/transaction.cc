@@ -92,6 +92,8 @@ absl::StatusOr<v1::TransactResponse> Transaction::Send(v1::TransactRequest reque
   return stream_->Send(std::move(request));
 }
 
+void Transaction::Cancel() { stream_->Cancel(); }
+
 bool Transaction::is_open() const { return stream_ && stream_->is_open(); }
 
 }  // namespace inkwell

@@ -46,6 +46,9 @@ class [[nodiscard]] Transaction {
   // Waits until the daemon has rolled back, which the destructor does not. Harmless after the end.
   void Rollback();
 
+  // Rolls back, and stops a running statement. This alone may be called from any thread.
+  void Cancel();
+
   // Any request; `begin` and its options are filled in. A recoverable failure is in the response.
   absl::StatusOr<v1::TransactResponse> Send(v1::TransactRequest request);
 

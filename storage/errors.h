@@ -42,6 +42,7 @@ inline constexpr ErrorKind kShapeMismatch{Code::kFailedPrecondition, "SHAPE_MISM
 inline constexpr ErrorKind kAmbiguousShape{Code::kFailedPrecondition, "AMBIGUOUS_SHAPE"};
 inline constexpr ErrorKind kAmbiguousEntity{Code::kFailedPrecondition, "AMBIGUOUS_ENTITY"};
 inline constexpr ErrorKind kBatchTooLarge{Code::kResourceExhausted, "BATCH_TOO_LARGE"};
+inline constexpr ErrorKind kReadOnlyDaemon{Code::kFailedPrecondition, "READ_ONLY_DAEMON"};
 
 // A module's history disagrees with its plan.
 inline constexpr ErrorKind kInvalidHistory{Code::kFailedPrecondition, "INVALID_HISTORY"};

@@ -22,6 +22,8 @@ enum class Durability { kNormal = 1, kFull = 2 };
 struct Settings {
   Durability durability = Durability::kFull;
 
+  bool read_only = false;  // Serve a copy, and follow its replacements.
+
   size_t readers = std::max(4U, std::thread::hardware_concurrency());
   size_t max_snapshots = 64;  // Slow reads, read transactions and result streams, at once.
 
@@ -31,6 +33,7 @@ struct Settings {
   Duration write_contended_timeout = std::chrono::seconds(10);
   Duration write_total_timeout = std::chrono::minutes(5);
   Duration read_idle_timeout = std::chrono::seconds(30);
+  Duration slow_statement = std::chrono::seconds(1);  // Longer ones are logged.
   Duration idempotency_key_lifetime = std::chrono::days(7);
 
   size_t max_request_size = 32 * kMiB;

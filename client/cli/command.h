@@ -55,6 +55,7 @@ void AddEntityCommand(Commands& commands, CLI::App& app);
 void AddMigrateCommand(Commands& commands, CLI::App& app);
 void AddOutboxCommand(Commands& commands, CLI::App& app);
 void AddTokenCommand(Commands& commands, CLI::App& app);
+void AddShellCommand(Commands& commands, CLI::App& app);
 void AddSqlCommand(Commands& commands, CLI::App& app);
 
 }  // namespace inkwell::cli

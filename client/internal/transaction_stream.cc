@@ -11,6 +11,8 @@ namespace {
 
 constexpr ErrorKind kTransactionEnded{absl::StatusCode::kFailedPrecondition, "TRANSACTION_ENDED"};
 
+absl::Status CancelledByCaller() { return kCancelled("the caller cancelled the transaction"); }
+
 bool Finishes(const v1::TransactRequest& request) {
   return request.finish() != v1::TransactRequest::FINISH_UNSPECIFIED;
 }
@@ -60,6 +62,12 @@ absl::StatusOr<v1::TransactResponse> TransactionStream::Send(v1::TransactRequest
   return response;
 }
 
+void TransactionStream::Cancel() {
+  const absl::MutexLock lock(mutex_);
+  cancelled_ = true;
+  if (attempt_.context) attempt_.context->TryCancel();
+}
+
 absl::Status TransactionStream::End(absl::Status why) {
   if (rpc_) {
     attempt_.context->TryCancel();
@@ -71,11 +79,17 @@ absl::Status TransactionStream::End(absl::Status why) {
 absl::StatusOr<v1::TransactResponse> TransactionStream::SendFirst(v1::TransactRequest& request) {
   request.MergeFrom(opening_);
   while (true) {
-    attempt_ = opener_.NewAttempt();
+    {
+      const absl::MutexLock lock(mutex_);
+      if (cancelled_) return CancelledByCaller();
+      attempt_ = opener_.NewAttempt();
+    }
     attempt_.context->set_initial_metadata_corked(true);  // It leaves with the request.
     rpc_ = v1::DatabaseService::Stub(attempt_.channel).Transact(attempt_.context.get());
     if (v1::TransactResponse response; Exchange(request, response)) return response;
-    ABSL_RETURN_IF_ERROR(opener_.AwaitRetry(Finish()));
+    const grpc::Status status = Finish();
+    if (cancelled_) return CancelledByCaller();
+    ABSL_RETURN_IF_ERROR(opener_.AwaitRetry(status));
   }
 }
 
@@ -83,7 +97,8 @@ absl::StatusOr<v1::TransactResponse> TransactionStream::SendNext(
     const v1::TransactRequest& request) {
   if (v1::TransactResponse response; Exchange(request, response)) return response;
   const grpc::Status status = Finish();
-  const absl::Status failure = opener_.connection().Failure(status);
+  const absl::Status failure =
+      cancelled_ ? CancelledByCaller() : opener_.connection().Failure(status);
   return CommitsWrites(request) && MayHaveRun(EndingOf(status)) ? OutcomeUnknown(failure) : failure;
 }
 

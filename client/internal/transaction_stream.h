@@ -2,6 +2,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <atomic>
 #include <memory>
 
 #include "client/internal/opener.h"
@@ -18,6 +19,9 @@ class TransactionStream {
 
   absl::StatusOr<v1::TransactResponse> Send(v1::TransactRequest request);
 
+  // From any thread.
+  void Cancel();
+
   bool has_begun() const { return rpc_ != nullptr; }
   bool is_open() const { return ended_.ok(); }
 
@@ -33,6 +37,8 @@ class TransactionStream {
 
   Opener opener_;
   v1::TransactRequest opening_;  // The fields that the first request gains.
+  absl::Mutex mutex_;            // For Cancel, against the replacing of attempt_.
+  std::atomic<bool> cancelled_ = false;
   Attempt attempt_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::TransactRequest, v1::TransactResponse>> rpc_;
   absl::Status ended_;

@@ -21,37 +21,37 @@ enum Least { kAnyReader = 1, kWriter = 2, kAdministrator = 3 };
 
 // The least role for each RPC. A new one fails the test until it is listed here.
 const std::map<std::string, Least, std::less<>> kLeastRole = {
-{"CommitService.Commit", kWriter},
-{"CommitService.GetItem", kAnyReader},
-{"CommitService.Reconcile", kAnyReader},
-{"DatabaseService.DeleteTemplate", kAdministrator},
-{"DatabaseService.Describe", kAnyReader},
-{"DatabaseService.Execute", kAnyReader},
-{"DatabaseService.ListTemplates", kAnyReader},
-{"DatabaseService.Query", kAnyReader},
-{"DatabaseService.RegisterTemplate", kAdministrator},
-{"DatabaseService.Transact", kAnyReader},
-{"EntityService.DeleteEntity", kWriter},
-{"EntityService.GetEntity", kAnyReader},
-{"EntityService.ListEntities", kAnyReader},
-{"EntityService.RegisterEntity", kAdministrator},
-{"EntityService.UpsertEntities", kWriter},
-{"OutboxService.Acknowledge", kWriter},
-{"OutboxService.DeleteConsumer", kAdministrator},
-{"OutboxService.ListConsumers", kAnyReader},
-{"OutboxService.PruneOutbox", kAdministrator},
-{"OutboxService.ReadDotnetOutbox", kAnyReader},
-{"OutboxService.ReadOutbox", kAnyReader},
-{"OutboxService.Subscribe", kAnyReader},
-{"PipelineService.Pipeline", kAnyReader},
-{"RelationService.CompileRelation", kAnyReader},
-{"RelationService.RunRelation", kAnyReader},
-{"SchemaService.ApplyMigrations", kAdministrator},
-{"SchemaService.BaselineMigrations", kAdministrator},
-{"SchemaService.ListMigrations", kAnyReader},
-{"TransitionService.CommitTransition", kWriter},
-{"TransitionService.FindCreation", kAnyReader},
-{"TransitionService.FindTransition", kAnyReader},
+    {"CommitService.Commit", kWriter},
+    {"CommitService.GetItem", kAnyReader},
+    {"CommitService.Reconcile", kAnyReader},
+    {"DatabaseService.DeleteTemplate", kAdministrator},
+    {"DatabaseService.Describe", kAnyReader},
+    {"DatabaseService.Execute", kAnyReader},
+    {"DatabaseService.ListTemplates", kAnyReader},
+    {"DatabaseService.Query", kAnyReader},
+    {"DatabaseService.RegisterTemplate", kAdministrator},
+    {"DatabaseService.Transact", kAnyReader},
+    {"EntityService.DeleteEntity", kWriter},
+    {"EntityService.GetEntity", kAnyReader},
+    {"EntityService.ListEntities", kAnyReader},
+    {"EntityService.RegisterEntity", kAdministrator},
+    {"EntityService.UpsertEntities", kWriter},
+    {"OutboxService.Acknowledge", kWriter},
+    {"OutboxService.DeleteConsumer", kAdministrator},
+    {"OutboxService.ListConsumers", kAnyReader},
+    {"OutboxService.PruneOutbox", kAdministrator},
+    {"OutboxService.ReadDotnetOutbox", kAnyReader},
+    {"OutboxService.ReadOutbox", kAnyReader},
+    {"OutboxService.Subscribe", kAnyReader},
+    {"PipelineService.Pipeline", kAnyReader},
+    {"RelationService.CompileRelation", kAnyReader},
+    {"RelationService.RunRelation", kAnyReader},
+    {"SchemaService.ApplyMigrations", kAdministrator},
+    {"SchemaService.BaselineMigrations", kAdministrator},
+    {"SchemaService.ListMigrations", kAnyReader},
+    {"TransitionService.CommitTransition", kWriter},
+    {"TransitionService.FindCreation", kAnyReader},
+    {"TransitionService.FindTransition", kAnyReader},
 };
 
 std::vector<const MethodDescriptor*> AllRpcs() {
@@ -209,6 +209,11 @@ TEST_F(RolesTest, AReaderStoresNothingByOtherMeans) {
       CallRaw(kAnyReader, "/inkwell.v1.OutboxService/Subscribe", named.SerializeAsString())
           .status());
   EXPECT_EQ(Rows("SELECT count(*) FROM sqlite_schema WHERE name LIKE '%inkwell%'"), Lines{"0"});
+}
+
+TEST_F(RolesTest, ARelationIsStoredAsATemplateOnlyByAnAdministrator) {
+  for (int role = 0; role < 4; ++role)
+    ExpectVerdict(role, kAdministrator, As(role).CompileRelation({}, "t").status());
 }
 
 TEST_F(RolesTest, HealthNeedsNoToken) { EXPECT_OK(CallRaw(0, "/grpc.health.v1.Health/Check")); }

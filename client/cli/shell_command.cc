@@ -1,0 +1,94 @@
+// inkwell shell: reads from a terminal with line editing, or else runs standard input as a script.
+#include <editline/readline.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <memory>
+
+#include "client/cli/script_reader.h"
+#include "client/cli/shell.h"
+
+namespace inkwell::cli {
+namespace {
+
+constexpr int kHistoryLength = 1000;
+
+absl::Status RolledBackAtEnd(const Shell& shell) {
+  constexpr ErrorKind kLeftOpen{absl::StatusCode::kAborted, "NOT_COMMITTED"};
+  if (!shell.in_transaction()) return absl::OkStatus();
+  return kLeftOpen("the input ended in a transaction, which was rolled back");
+}
+
+absl::Status RunScript(Session& session) {
+  Shell shell(session, nullptr);
+  ScriptReader reader;
+  const auto run = [&](const ScriptReader::Item& item) {
+    return WithContext(shell.Run(item.text), absl::StrCat("line ", item.line));
+  };
+  std::ios::sync_with_stdio(false);
+  for (std::string line; !shell.has_quit() && std::getline(std::cin, line);) {
+    for (const ScriptReader::Item& item : reader.Add(line)) {
+      ABSL_RETURN_IF_ERROR(run(item));
+    }
+  }
+  if (std::cin.bad()) return absl::ErrnoToStatus(errno, "cannot read standard input");
+  if (const auto last = reader.TakeUnfinished()) {
+    ABSL_RETURN_IF_ERROR(run(*last));
+  }
+  return RolledBackAtEnd(shell);
+}
+
+absl::Status RunOnTerminal(Session& session, const std::string& history) {
+  umask(S_IRWXG | S_IRWXO);  // The history may hold data.
+  rl_catch_signals = 0;
+  using_history();
+  stifle_history(kHistoryLength);
+  if (!history.empty()) read_history(history.c_str());
+  Interrupts interrupts;
+  Shell shell(session, &interrupts);
+  ScriptReader reader;
+  std::cerr << "Enter .help for help.\n";
+  while (!shell.has_quit()) {
+    Interrupts::Take();
+    const char* prompt = reader.has_unfinished()  ? "    ...> "
+                         : shell.in_transaction() ? "inkwell* "
+                                                  : "inkwell> ";
+    const std::unique_ptr<char, decltype(&std::free)> line(readline(prompt), std::free);
+    if (!line) {
+      std::cerr << '\n';
+      if (!Interrupts::Take()) break;
+      reader.TakeUnfinished();
+      continue;
+    }
+    for (const ScriptReader::Item& item : reader.Add(line.get())) {
+      add_history(item.text.c_str());
+      if (!history.empty()) write_history(history.c_str());
+      const absl::Status status = shell.Run(item.text);
+      if (status.ok()) continue;
+      std::clearerr(stdout);  // Ctrl-C may have cut a write short.
+      std::cerr << "error: " << Printable(status.message()) << '\n';
+      reader.TakeUnfinished();
+      break;
+    }
+  }
+  return RolledBackAtEnd(shell);
+}
+
+}  // namespace
+
+void AddShellCommand(Commands& commands, CLI::App& app) {
+  const char* home = std::getenv("HOME");
+  const auto history =
+      std::make_shared<std::string>(home != nullptr ? absl::StrCat(home, "/.inkwell_history") : "");
+  commands
+      .Add(app, "shell", "Run SQL interactively, or a script from standard input",
+           [history](Session& session) {
+             return isatty(STDIN_FILENO) != 0 ? RunOnTerminal(session, *history)
+                                              : RunScript(session);
+           })
+      .add_option("--history", *history, "Instead of ~/.inkwell_history; empty keeps none")
+      ->type_name("PATH");
+}
+
+}  // namespace inkwell::cli

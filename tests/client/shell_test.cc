@@ -1,0 +1,159 @@
+#include <absl/strings/str_replace.h>
+#include <poll.h>
+#include <pty.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "tests/support/fixture.h"
+
+namespace inkwell::test {
+namespace {
+
+// `inkwell shell` on a terminal of its own.
+class Terminal {
+ public:
+  Terminal(const std::string& address, const std::string& history) {
+    winsize size{.ws_row = 50, .ws_col = 250};
+    pid_ = forkpty(&master_, nullptr, nullptr, &size);
+    if (pid_ != 0) return;
+    const char* const environment[] = {"TERM=vt100", nullptr};
+    execle(kCommandProgram, "inkwell", "shell", "--address", address.c_str(), "--history",
+           history.c_str(), nullptr, environment);
+    _exit(127);
+  }
+  ~Terminal() {
+    kill(pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+    close(master_);
+  }
+
+  void Type(std::string_view keys) {
+    EXPECT_EQ(write(master_, keys.data(), keys.size()), std::ssize(keys));
+  }
+
+  // Waits for `text`, and gives what was shown up to it. `nudge` is typed while nothing comes.
+  std::string Await(std::string_view text, std::string_view nudge = "") {
+    while (!screen_.contains(text)) {
+      pollfd ready{master_, POLLIN, 0};
+      const bool quiet = poll(&ready, 1, nudge.empty() ? 60'000 : 200) == 0;
+      if (quiet && !nudge.empty()) {
+        Type(nudge);
+        continue;
+      }
+      char bytes[4096];
+      const ssize_t size = quiet ? 0 : read(master_, bytes, sizeof bytes);
+      if (size <= 0) {
+        ADD_FAILURE() << "never saw " << text << " in:\n" << screen_;
+        return "";
+      }
+      screen_.append(bytes, size);
+    }
+    const size_t end = screen_.find(text) + text.size();
+    std::string shown = screen_.substr(0, end);
+    screen_.erase(0, end);
+    return shown;
+  }
+
+ private:
+  int master_ = -1;
+  pid_t pid_;
+  std::string screen_;
+};
+
+class ShellTest : public DaemonTest {
+ protected:
+  Outcome Script(std::string_view text) { return Inkwell({"shell"}, text); }
+  const std::string history_ = daemon.directory().File("history");
+};
+
+TEST_F(ShellTest, AScriptHasStatementsOverManyLinesAndManyOnALine) {
+  const std::string script =
+      "CREATE TRIGGER t AFTER INSERT ON item BEGIN\n  SELECT 1;\n  SELECT 2;\nEND;\n-- A comment; "
+      "no more.\n"
+      "INSERT INTO item(tag) VALUES ('a;\n.b'); INSERT INTO item(tag) VALUES "
+      "('c');;\n.tables\nSELECT tag FROM item";
+  const Outcome clean = Script(script);
+  EXPECT_EQ(clean.exit_code, 0) << clean.err;
+  EXPECT_THAT(clean.out, testing::HasSubstr("item  table"));
+  EXPECT_EQ(Tags(), (Lines{"a;\n.b", "c"}));
+  Must("DROP TRIGGER t");
+  Must("DELETE FROM item");
+  EXPECT_EQ(Script("\uFEFF" + absl::StrReplaceAll(script, {{"\n", "\r\n"}})).out, clean.out);
+}
+
+TEST_F(ShellTest, AScriptStopsAtItsFirstErrorAndNamesTheLine) {
+  const Outcome outcome = Script(
+      "INSERT INTO item(tag) VALUES ('a');\nBEGIN;\n.timer on\n\nINSERT INTO item(tag)\nVALUES "
+      "('b');\n"
+      "-- Line 7.\nSELECT\n  nothing_here;\nCOMMIT;\n");
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("line 8: no such column"));
+  EXPECT_THAT(outcome.err, testing::HasSubstr("Time: "));
+  EXPECT_EQ(Tags(), Lines{"a"});
+}
+
+TEST_F(ShellTest, TransactionsAndSavepointsWork) {
+  const auto insert = [](const std::string& tag) {
+    return "INSERT INTO item(tag) VALUES ('" + tag + "');";
+  };
+  const Outcome outcome =
+      Script(absl::StrCat("begin immediate transaction;", insert("kept"), "SAVEPOINT s;",
+                          insert("undone"), "ROLLBACK TO \"S\"; RELEASE s; END;\n", "BEGIN;",
+                          insert("rolled back"), "ROLLBACK;\nBEGIN;", insert("left open")));
+  EXPECT_THAT(outcome.err, testing::HasSubstr("ended in a transaction"));
+  EXPECT_EQ(Tags(), Lines{"kept"});
+  EXPECT_THAT(Script("BEGIN READ;" + insert("x")).err, testing::HasSubstr("WRITE_IN_READ"));
+  EXPECT_THAT(Script("COMMIT;").err, testing::HasSubstr("no transaction"));
+}
+
+TEST_F(ShellTest, StoredControlCharactersStayText) {
+  Must("CREATE TABLE \"t\x1b[2J\"(\n  x DEFAULT '\x1b]0;title\a')");
+  Must("INSERT INTO \"t\x1b[2J\" DEFAULT VALUES");
+  Must("INSERT INTO item(tag) SELECT x FROM \"t\x1b[2J\"");
+  const Outcome outcome = Script(".tables\n.schema t%\nSELECT tag FROM item;");
+  EXPECT_THAT(outcome.out, testing::HasSubstr("CREATE TABLE \"t\\u001b[2J\"(\n  x DEFAULT"));
+  EXPECT_EQ(outcome.out.find_first_of("\x1b\a"), std::string::npos);
+}
+
+TEST_F(ShellTest, OnATerminalAnErrorKeepsTheTransactionAndHistoryIsKept) {
+  {
+    Terminal terminal(daemon.address(), history_);
+    for (const auto& [prompt, keys] : {std::pair("inkwell> ", "BEGIN;\n"),
+                                       {"inkwell* ", "INSERT INTO item(tag)\n"},
+                                       {"...> ", "VALUES ('ax\b');\n"},
+                                       {"inkwell* ", "SELECT nothing_here;\n"},
+                                       {"inkwell* ", "COMMIT;\n"},
+                                       {"inkwell> ", "SELECT upper(tag) || 'ok' FROM item;\n"}}) {
+      terminal.Await(prompt);
+      terminal.Type(keys);
+    }
+    terminal.Await("Aok");
+  }
+  EXPECT_EQ(std::filesystem::status(history_).permissions(), std::filesystem::perms{0600});
+  Terminal again(daemon.address(), history_);
+  again.Await("inkwell> ");
+  again.Type("\x1b[A\n");
+  again.Await("Aok");
+}
+
+TEST_F(ShellTest, CtrlCCancelsAReadAWriteAndAHalfTypedStatement) {
+  Terminal terminal(daemon.address(), history_);
+  terminal.Await("inkwell> ");
+  for (const char* endless :
+       {"SELECT max(x) FROM n;", "INSERT INTO item(body) SELECT x FROM n WHERE x = 1;"}) {
+    terminal.Type(Counting(endless) + "\n");
+    terminal.Await("CANCELLED", "\x03");
+    terminal.Await("inkwell> ");
+  }
+  terminal.Type("SELECT 'unclosed\n");
+  terminal.Await("...> ");
+  terminal.Await("inkwell> ", "\x03");
+  terminal.Type("INSERT INTO item(tag) VALUES ('after');\n");
+  terminal.Await("1 row changed");
+  EXPECT_EQ(Tags(), Lines{"after"});
+}
+
+}  // namespace
+}  // namespace inkwell::test
