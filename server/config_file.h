@@ -23,7 +23,7 @@ class ConfigFile final : public CLI::ConfigTOML {
     const std::string text(std::istreambuf_iterator<char>(input), {});
     if (text.contains('\0')) throw CLI::ConfigError("the config file is not UTF-8 text");
     std::istringstream lines(std::string(absl::StripPrefix(text, "\uFEFF")));
-    std::vector<CLI::ConfigItem> items = ConfigTOML::from_config(lines);
+    std::vector<CLI::ConfigItem> items = CLI::ConfigTOML::from_config(lines);
     for (CLI::ConfigItem& item : items) {
       item.name = absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}});
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "storage/dotnet/sha256.h"
+#include "proto/support/sha256.h"
 #include "storage/relations/refusal.h"
 
 namespace inkwell::storage::relations {

@@ -96,6 +96,9 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
   if (traits().writes) {
     ABSL_RETURN_IF_ERROR(CheckMayWrite(connection_));
   }
+  if (traits().changes_schema && !connection_.may_change_schema()) {
+    return kRoleTooLow("changing the schema needs the role admin");
+  }
   if (!request_.columns().empty()) {
     ABSL_ASSIGN_OR_RETURN(request_codecs_, MakeCodecs("column", request_.columns()));
   }
