@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "storage/migrations/script.h"
-#include "storage/migrations/sql_tokens.h"
+#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::cli {
 

@@ -5,7 +5,7 @@
 
 #include "client/cli/command.h"
 #include "client/cli/interrupts.h"
-#include "storage/migrations/sql_tokens.h"
+#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::cli {
 
