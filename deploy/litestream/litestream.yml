@@ -1,0 +1,12 @@
+# Litestream 0.5 beside inkwelld; see docs/replicas.md. It takes two variables:
+#   INKWELL_DATABASE        the daemon's file
+#   LITESTREAM_REPLICA_URL  where the copy goes, such as s3://bucket/prices or file:///mnt/prices
+dbs:
+  - path: ${INKWELL_DATABASE}
+    # No forced checkpoints: they block every write. The daemon starts the WAL over by itself.
+    truncate-page-n: 0
+    # A busy daemon frees the write lock only for moments, so Litestream needs many tries.
+    busy-timeout: 30s
+    replica:
+      url: ${LITESTREAM_REPLICA_URL}
+      sync-interval: 1s
