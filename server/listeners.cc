@@ -5,14 +5,11 @@
 #include <absl/strings/strip.h>
 #include <arpa/inet.h>
 #include <grpcpp/security/server_credentials.h>
-#include <grpcpp/security/tls_certificate_provider.h>
-#include <grpcpp/security/tls_credentials_options.h>
-#include <unistd.h>
+
+#include "server/tls.h"
 
 namespace inkwell::server {
 namespace {
-
-constexpr unsigned kSecondsBetweenCertificateReads = 1;
 
 // Finds out within this long that a peer has vanished. Clients may ping as often as every 5 s.
 constexpr int kKeepaliveMs = 60'000;
@@ -22,23 +19,6 @@ bool IsLoopback(const std::string& host) {
   in_addr address{};
   return host == "localhost" || host == "[::1]" ||
          (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
-}
-
-absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> TcpCredentials(const Flags& flags) {
-  namespace tls = grpc::experimental;
-  if (flags.tls_cert.empty()) return grpc::InsecureServerCredentials();
-  const auto files = std::make_shared<tls::FileWatcherCertificateProvider>(
-      flags.tls_key, flags.tls_cert, flags.tls_client_ca, kSecondsBetweenCertificateReads);
-  if (const absl::Status valid = files->ValidateCredentials(); !valid.ok()) {
-    return kCannotListen("the files of --tls-cert, --tls-key and --tls-client-ca: ",
-                         valid.message());
-  }
-  ABSL_ASSIGN_OR_RETURN(auto options, tls::TlsServerCredentialsOptions::Create(files));
-  if (!flags.tls_client_ca.empty()) {
-    options.set_root_certificate_provider(files);
-    options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  }
-  return tls::TlsServerCredentials(options);
 }
 
 }  // namespace
@@ -57,7 +37,9 @@ absl::StatusOr<Listeners> Listeners::Check(const Flags& flags) {
   if (!flags.socket_group.empty()) {
     ABSL_ASSIGN_OR_RETURN(listeners.socket_group_, FindGroup(flags.socket_group));
   }
-  ABSL_ASSIGN_OR_RETURN(listeners.tcp_credentials_, TcpCredentials(flags));
+  if (!flags.tls_cert.empty()) {
+    ABSL_ASSIGN_OR_RETURN(listeners.tcp_credentials_, TlsCredentials(flags));
+  }
   return listeners;
 }
 

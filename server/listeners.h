@@ -42,7 +42,7 @@ class Listeners {
   std::vector<std::filesystem::path> sockets_;
   std::optional<gid_t> socket_group_;
   std::vector<Tcp> tcp_;
-  std::shared_ptr<grpc::ServerCredentials> tcp_credentials_;
+  std::shared_ptr<grpc::ServerCredentials> tcp_credentials_ = grpc::InsecureServerCredentials();
 };
 
 }  // namespace inkwell::server

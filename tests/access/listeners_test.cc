@@ -44,7 +44,7 @@ class ListenersTest : public testing::Test {
   }
 
   std::string Refusal(std::vector<std::string> flags) {
-    flags.insert(flags.begin(), {daemon_program_, "--database", "refused.db"});
+    flags.insert(flags.begin(), {"timeout", "10", daemon_program_, "--database", "refused.db"});
     const Outcome outcome = Run(flags);
     EXPECT_NE(outcome.exit_code, 0);
     return outcome.err;
