@@ -9,6 +9,7 @@
 #include "proto/support/text.h"
 #include "server/handlers/methods.h"
 #include "storage/sql/idempotency.h"
+#include "storage/sqlite/immutable_file.h"
 
 namespace inkwell::server {
 namespace {
@@ -57,7 +58,23 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   return daemon;
 }
 
+void Daemon::FollowDatabase() {
+  if (!engine_->FollowFile()) return;
+  for (const auto& loop : loops_) {
+    // Lets go of the old copy. After a failure, the next read tries again.
+    loop->Post([&loop] { loop->reader().CatchUp().IgnoreError(); });
+    loop->ReportWriterHalted();  // Health is then reported as it is now.
+    loop->ReportAnnouncedCommit();
+  }
+  if (engine_->halted()) {
+    spdlog::critical("{}", storage::ChangedInPlace().message());
+  } else {
+    spdlog::info("switched to a new copy of {}", Printable(flags_.database));
+  }
+}
+
 void Daemon::Refresh() {
+  FollowDatabase();
   if (const absl::Status status = ReloadTokens(); !status.ok()) {
     spdlog::error("the tokens stay as they were: {}", Printable(status.message()));
   }

@@ -30,6 +30,7 @@ class Daemon {
 
  private:
   Daemon(const Flags& flags, Listeners listeners);
+  void FollowDatabase();
   absl::Status ReloadTokens();
   absl::Status Listen();
   void Drain();

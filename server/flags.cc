@@ -90,6 +90,9 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
                                        "normal may lose the last commits if the power fails")
       ->transform(CLI::IsMember({"full", "normal"}, CLI::ignore_case))
       ->default_str("full");
+  app.add_flag("--read-only", settings.read_only,
+               "Serve a copy, and switch to each one renamed into its place")
+      ->default_str("false");
   app.add_option("--readers", settings.readers, "Short reads that run at once")
       ->check(CLI::Range(1, 1024));
   app.add_option("--max-snapshots", settings.max_snapshots,

@@ -18,10 +18,13 @@ absl::StatusOr<Access> AccessFor(const Context& context, const v1::ExecuteReques
         ABSL_ASSIGN_OR_RETURN(writes, storage::Writes(connection, request));
         return absl::OkStatus();
       });
-  if (!compiled && context.role < Role::kWrite) return Access::kRead;
+  const bool has_writer = !context.engine.settings().read_only;
+  if (!compiled && (context.role < Role::kWrite || !has_writer)) return Access::kRead;
   // The writer can run anything: also what is slow to compile, and what needs a table that a write
   // ahead of it will create.
-  if (!compiled || (!compiled->ok() && context.follows_pending_writes)) return Access::kWrite;
+  if (!compiled || (!compiled->ok() && context.follows_pending_writes && has_writer)) {
+    return Access::kWrite;
+  }
   ABSL_RETURN_IF_ERROR(*compiled);
   return writes ? Access::kWrite : Access::kRead;
 }

@@ -27,6 +27,7 @@ void SubscribeCall::OnMessage(ReceivedBytes message) {
   if (request_.has_consumer()) {  // It is stored, and holds back pruning.
     if (auto permitted = Permit(role(), Role::kWrite, "a named consumer"); !permitted.ok())
       return Finish(permitted);
+    if (engine().settings().read_only) return Finish(storage::ReadOnlyDaemon());
   }
   job_.deadline = CallerDeadline();
   job_.bytes = message.view().size();

@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -13,6 +14,23 @@
 namespace inkwell::storage {
 
 absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Claim(const std::string& path) {
+  return Open(path, /*shared=*/false);
+}
+
+absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Share(const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(auto file, Open(path, /*shared=*/true));
+  std::error_code error;
+  const std::string target = std::filesystem::canonical(path, error);
+  for (const char* suffix : {"-wal", "-journal"}) {
+    if (std::filesystem::file_size(target + suffix, error) > 0 && !error) {
+      return kCannotOpen(path, " is in use or incomplete: ", target, suffix, " is not empty");
+    }
+  }
+  return file;
+}
+
+absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Open(const std::string& path,
+                                                                 bool shared) {
   namespace fs = std::filesystem;
   if (path.empty()) return kCannotOpen("the database path is empty");
   if (path == ":memory:") return kCannotOpen(":memory: is not durable; give the path of a file");
@@ -27,20 +45,28 @@ absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Claim(const std::str
   if (fs::exists(absolute, error) && !fs::is_regular_file(absolute, error)) {
     return kCannotOpen(path, " is not a regular file");
   }
-  const int descriptor = open(absolute.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  const int descriptor =
+      open(absolute.c_str(), (shared ? O_RDONLY : O_RDWR | O_CREAT) | O_CLOEXEC, 0600);
   if (descriptor < 0) return kCannotOpen(path, ": ", std::generic_category().message(errno));
   std::unique_ptr<DatabaseFile> file(new DatabaseFile(absolute, descriptor));
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+  if (flock(descriptor, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
     if (errno == EWOULDBLOCK) return kCannotOpen("another daemon is already serving ", path);
     return kCannotOpen("cannot lock ", path, ": ", std::generic_category().message(errno));
   }
   // SQLite would take a file of one byte for an empty database, and overwrite it.
   std::string start(16, '\0');
   const ssize_t size = pread(descriptor, start.data(), start.size(), 0);
-  if (size != 0 && start != std::string_view("SQLite format 3\0", 16)) {
+  if ((size != 0 || shared) && start != std::string_view("SQLite format 3\0", 16)) {
     return kCannotOpen(path, " is not a database: it has no SQLite header");
   }
   return file;
+}
+
+bool DatabaseFile::IsAtPath() const {
+  struct stat named{};
+  struct stat held{};
+  return stat(path_.c_str(), &named) == 0 && fstat(descriptor_, &held) == 0 &&
+         named.st_dev == held.st_dev && named.st_ino == held.st_ino;
 }
 
 DatabaseFile::~DatabaseFile() { close(descriptor_); }

@@ -15,13 +15,19 @@ class DatabaseFile {
  public:
   // Creates the file, private to its owner, if it is absent. A refusal changes nothing.
   static absl::StatusOr<std::unique_ptr<DatabaseFile>> Claim(const std::string& path);
+  // For reading a file that is complete without a journal. It keeps out only a daemon that writes.
+  static absl::StatusOr<std::unique_ptr<DatabaseFile>> Share(const std::string& path);
 
   DatabaseFile(const DatabaseFile&) = delete;
   ~DatabaseFile();
 
   const std::string& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
+  // Whether path() still leads to this file.
+  bool IsAtPath() const;
 
  private:
+  static absl::StatusOr<std::unique_ptr<DatabaseFile>> Open(const std::string& path, bool shared);
   DatabaseFile(std::string path, int descriptor)
       : path_(std::move(path)), descriptor_(descriptor) {}
 

@@ -28,6 +28,11 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const std::string& path,
                                                      const Settings& settings,
                                                      WriterListeners listeners) {
   std::unique_ptr<Engine> engine(new Engine(settings));
+  if (settings.read_only) {
+    ABSL_ASSIGN_OR_RETURN(engine->replica_, Replica::Open(path, engine->settings_));
+    engine->StartReadersAndTicker();
+    return engine;
+  }
   ABSL_ASSIGN_OR_RETURN(engine->file_, DatabaseFile::Claim(path));
   ABSL_RETURN_IF_ERROR(WithContext(engine->Start(engine->path(), std::move(listeners)), path));
   return engine;
@@ -48,18 +53,22 @@ absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
     tell();
   };
   writer_ = std::make_unique<Writer>(*write_connection_, *checkpointer_, std::move(listeners));
-  read_pool_ = std::make_unique<ReadPool>(path, settings_, snapshots_);
+  StartReadersAndTicker();
+  return absl::OkStatus();
+}
+
+void Engine::StartReadersAndTicker() {
+  read_pool_ = std::make_unique<ReadPool>(path(), settings_, snapshots_, replica_.get());
   ticker_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any timer;
     while (!timer.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
-      writer_->DropExpired();
+      if (writer_) writer_->DropExpired();
       read_pool_->Tick();
       SubmitDueChores();
     }
   });
-  return absl::OkStatus();
 }
 
 Engine::~Engine() {
@@ -67,20 +76,32 @@ Engine::~Engine() {
   Drain({});
   ticker_ = {};
   read_pool_->Stop();
-  writer_->Stop();
+  if (writer_) writer_->Stop();
 }
 
-const std::string& Engine::path() const { return file_->path(); }
+const std::string& Engine::path() const { return replica_ ? replica_->path() : file_->path(); }
+
+bool Engine::FollowFile() {
+  if (!replica_ || !replica_->Refresh()) return false;
+  halted_ = !replica_->status().ok();
+  read_pool_->DropOutdated();
+  return true;
+}
 
 absl::Status Engine::CheckRoom(Side side, size_t bytes) const {
   const bool write = side == Side::kWrite;
+  if (write && !writer_) return absl::OkStatus();  // Write refuses it.
   const size_t queued = write ? writer_->queued_bytes() : read_pool_->queued_bytes();
   if (queued == 0 || queued + bytes <= settings_.max_queue_size) return absl::OkStatus();
   return PastLimit(kQueueFull, write ? "too many writes are waiting" : "too many reads are waiting",
                    "max-queue-size", settings_.max_queue_size);
 }
 
-void Engine::Write(std::span<Job* const> jobs) { writer_->Submit(jobs); }
+void Engine::Write(std::span<Job* const> jobs) {
+  if (writer_) return writer_->Submit(jobs);
+  for (Job* job : jobs) job->Finish(ReadOnlyDaemon());
+}
+
 void Engine::Submit(Side side, Job* job) {
   side == Side::kWrite ? Write({&job, 1}) : read_pool_->Submit(job);
 }
@@ -131,6 +152,7 @@ Session::Rules Engine::ReadRules(Duration idle_timeout) {
 }
 
 void Engine::AddChore(std::string name, Duration interval, Chore::Step step) {
+  if (!writer_) return;
   absl::MutexLock lock(chores_mutex_);
   chores_.emplace_back(std::move(name), interval, std::move(step));
 }
@@ -143,15 +165,18 @@ void Engine::SubmitDueChores() {
 }
 
 absl::StatusOr<std::unique_ptr<QuickReader>> Engine::NewQuickReader(size_t cache_size) {
-  ABSL_ASSIGN_OR_RETURN(auto connection,
-                        Connection::Open(path(), settings_, {.cache_size = cache_size}));
-  return std::make_unique<QuickReader>(std::move(connection), snapshots_);
+  const Connection::Options options{.cache_size = cache_size};
+  std::unique_ptr<Connection> connection;
+  if (!replica_) {
+    ABSL_ASSIGN_OR_RETURN(connection, Connection::Open(path(), settings_, options));
+  }
+  return std::make_unique<QuickReader>(std::move(connection), snapshots_, replica_.get(), options);
 }
 
 void Engine::Drain(Duration grace) {
   if (draining_.exchange(true)) return;
   const TimePoint deadline = Clock::now() + grace;
-  writer_->Drain(deadline);
+  if (writer_) writer_->Drain(deadline);
   read_pool_->Drain(deadline);
 }
 

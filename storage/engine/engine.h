@@ -61,6 +61,10 @@ class Engine {
 
   absl::StatusOr<std::unique_ptr<QuickReader>> NewQuickReader(size_t cache_size);
 
+  // With Settings::read_only, takes up a file that was renamed into place, or halts if the file was
+  // changed in place. Says whether either happened. One thread at a time.
+  bool FollowFile();
+
   // Refuses new work, ends idle sessions, and fails what is not done within `grace`.
   void Drain(Duration grace);
 
@@ -71,6 +75,7 @@ class Engine {
  private:
   explicit Engine(const Settings& settings);
   absl::Status Start(const std::string& path, WriterListeners listeners);
+  void StartReadersAndTicker();
   void SubmitDueChores();
   Session::Rules WriteRules(Duration idle_timeout);
   Session::Rules ReadRules(Duration idle_timeout);
@@ -80,6 +85,7 @@ class Engine {
   std::atomic<bool> draining_ = false;
   std::atomic<bool> halted_ = false;
   Snapshots snapshots_;
+  std::unique_ptr<Replica> replica_;  // If read-only, in place of all from here to the writer.
   std::unique_ptr<DatabaseFile> file_;
   std::unique_ptr<Connection> write_connection_;
   std::unique_ptr<Checkpointer> checkpointer_;

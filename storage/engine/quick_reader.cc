@@ -8,7 +8,13 @@ constexpr Duration kCompileBudget = std::chrono::milliseconds(100);
 
 }  // namespace
 
+absl::Status QuickReader::CatchUp() {
+  if (replica_ == nullptr || snapshot_) return absl::OkStatus();
+  return replica_->Connect(connection_, options_);
+}
+
 std::optional<absl::Status> QuickReader::TryRead(Work work) {
+  if (absl::Status status = CatchUp(); !status.ok()) return status;
   connection_->BeginRequest();
   connection_->set_brief(true);
   std::optional<absl::Status> outcome = Try(work, kReadBudget);
@@ -16,7 +22,10 @@ std::optional<absl::Status> QuickReader::TryRead(Work work) {
   return outcome;
 }
 
-std::optional<absl::Status> QuickReader::TryCompile(Work work) { return Try(work, kCompileBudget); }
+std::optional<absl::Status> QuickReader::TryCompile(Work work) {
+  if (absl::Status status = CatchUp(); !status.ok()) return status;
+  return Try(work, kCompileBudget);
+}
 
 std::optional<absl::Status> QuickReader::Try(Work work, Duration budget) {
   if (!connection_->in_transaction()) snapshot_.emplace(snapshots_, *connection_);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "storage/engine/replica.h"
 #include "storage/engine/snapshots.h"
 #include "storage/sqlite/connection.h"
 
@@ -19,8 +20,13 @@ class QuickReader {
  public:
   using Work = absl::FunctionRef<absl::Status(Connection&)>;
 
-  QuickReader(std::unique_ptr<Connection> connection, Snapshots& snapshots)
-      : connection_(std::move(connection)), snapshots_(snapshots) {}
+  // With a `replica`, it connects by itself, with `options`, and follows that from copy to copy.
+  QuickReader(std::unique_ptr<Connection> connection, Snapshots& snapshots, Replica* replica,
+              Connection::Options options)
+      : connection_(std::move(connection)),
+        snapshots_(snapshots),
+        replica_(replica),
+        options_(options) {}
 
   // Runs a read if it is brief. Nothing if it was given up, and belongs in the pool.
   std::optional<absl::Status> TryRead(Work work);
@@ -30,11 +36,16 @@ class QuickReader {
 
   void Release() { snapshot_.reset(); }
 
+  // Moves to the replica's current copy, unless a snapshot is open. Each try does so too.
+  absl::Status CatchUp();
+
  private:
   std::optional<absl::Status> Try(Work work, Duration budget);
 
-  const std::unique_ptr<Connection> connection_;
+  std::unique_ptr<Connection> connection_;
   Snapshots& snapshots_;
+  Replica* const replica_;
+  const Connection::Options options_;
   std::optional<Snapshot> snapshot_;
 };
 

@@ -24,6 +24,11 @@ void ReadPool::Reconsider() {
   Dispatch();
 }
 
+void ReadPool::DropOutdated() {
+  absl::MutexLock lock(mutex_);
+  for (Reader* reader : idle_) reader->wake.Signal();
+}
+
 void ReadPool::Dispatch() {
   while (short_jobs_ < settings_.readers) {
     Job* job = queue_.Take([](const Job* queued) { return queued->MayStart(); });
@@ -83,7 +88,12 @@ void ReadPool::Serve(Reader& reader) {
     Job* job = nullptr;
     {
       absl::MutexLock lock(mutex_);
-      while (reader.job == nullptr && !stopping_) reader.wake.Wait(&mutex_);
+      while (reader.job == nullptr && !stopping_) {
+        if (replica_ != nullptr && reader.connection && replica_->IsOutdated(*reader.connection)) {
+          reader.connection.reset();
+        }
+        reader.wake.Wait(&mutex_);
+      }
       job = reader.job;
     }
     if (job == nullptr) return;
@@ -104,7 +114,9 @@ void ReadPool::Serve(Reader& reader) {
 }
 
 absl::Status ReadPool::Run(Reader& reader, Job& job) {
-  if (!reader.connection) {
+  if (replica_ != nullptr) {
+    ABSL_RETURN_IF_ERROR(replica_->Connect(reader.connection, {}));
+  } else if (!reader.connection) {
     ABSL_ASSIGN_OR_RETURN(reader.connection, Connection::Open(path_, settings_, {}));
   }
   Connection& connection = *reader.connection;

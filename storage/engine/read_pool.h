@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "storage/engine/job_queue.h"
+#include "storage/engine/replica.h"
 #include "storage/engine/snapshots.h"
 
 namespace inkwell::storage {
@@ -20,8 +21,9 @@ namespace inkwell::storage {
 // up to Settings::max_snapshots of them, so that short reads never wait for long ones. Thread-safe.
 class ReadPool {
  public:
-  ReadPool(std::string path, const Settings& settings, Snapshots& snapshots)
-      : path_(std::move(path)), settings_(settings), snapshots_(snapshots) {}
+  // With a `replica`, it reads that in place of `path`.
+  ReadPool(std::string path, const Settings& settings, Snapshots& snapshots, Replica* replica)
+      : path_(std::move(path)), settings_(settings), snapshots_(snapshots), replica_(replica) {}
 
   // Fails the queued jobs, and waits for the running ones. Call it before destruction.
   void Stop();
@@ -31,6 +33,9 @@ class ReadPool {
 
   // Call when a queued job's MayStart may have become true.
   void Reconsider();
+
+  // Has idle readers let go of the replica's earlier copies.
+  void DropOutdated();
 
   // Counts a running job as long, or fails if there are too many.
   absl::Status MarkLong(const Job* job);
@@ -59,6 +64,7 @@ class ReadPool {
   const std::string path_;
   const Settings& settings_;
   Snapshots& snapshots_;
+  Replica* const replica_;
   std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
 
   absl::Mutex mutex_;

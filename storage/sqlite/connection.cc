@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "storage/functions/exact_sql.h"
+#include "storage/sqlite/immutable_file.h"
 #include "storage/sqlite/profile.h"
 #include "storage/sqlite/request_counters.h"
 #include "storage/sqlite/result_code.h"
@@ -43,11 +44,13 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::OpenScratch(const Settin
 
 absl::Status Connection::Connect(const char* path) {
   ABSL_RETURN_IF_ERROR(InitializeSqlite(settings_));
+  if (settings_.read_only) RegisterImmutableFiles();
   sqlite3* opened = nullptr;
   const int code =
       sqlite3_open_v2(path, &opened,
                       (read_only() ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
-                          SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE | SQLITE_OPEN_EXRESCODE,
+                          (settings_.read_only ? SQLITE_OPEN_URI : 0) | SQLITE_OPEN_NOMUTEX |
+                          SQLITE_OPEN_PRIVATECACHE | SQLITE_OPEN_EXRESCODE,
                       WalLayerName());
   handle_.reset(opened);
   if (code != SQLITE_OK) return Failure(code);
@@ -183,6 +186,7 @@ absl::Status Connection::Failure(int code) {
   if (!interruption.ok()) return interruption;
   if (!refusal.empty()) return kForbiddenSql.With(refusal, SQLITE_AUTH);
   if (brief_ && code == SQLITE_TOOBIG) return kNotBrief();
+  if (code == SQLITE_IOERR_DATA) return ChangedInPlace();
   return StatusOfResultCode(code, sqlite3_errmsg(handle()), system_error, settings_);
 }
 

@@ -86,7 +86,9 @@ absl::Status InitializeSqlite(const Settings& settings) {
 absl::Status ApplyProfile(Connection& connection, size_t cache_size) {
   const Settings& settings = connection.settings();
   ABSL_RETURN_IF_ERROR(SetPragma(connection, "synchronous", static_cast<int>(settings.durability)));
-  ABSL_RETURN_IF_ERROR(SetPragma(connection, "journal_mode", "wal"));
+  if (!settings.read_only) {  // An immutable file has no journal.
+    ABSL_RETURN_IF_ERROR(SetPragma(connection, "journal_mode", "wal"));
+  }
   ABSL_RETURN_IF_ERROR(SetPragma(connection, "foreign_keys", 1));
   ABSL_RETURN_IF_ERROR(SetPragma(connection, "journal_size_limit", settings.max_wal_size));
   return SetPragma(connection, "cache_size", -static_cast<int64_t>(cache_size / kKiB));
