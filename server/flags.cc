@@ -149,6 +149,7 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
   AddAccess(app, flags);
   AddSettings(app, flags.settings);
   app.set_config("--config", "", "A file of \"name = value\" lines for these flags")
+      ->check(CLI::ExistingFile)
       ->type_name("PATH");
   app.config_formatter(std::make_shared<ConfigFile>());
   app.allow_config_extras(CLI::config_extras_mode::error);

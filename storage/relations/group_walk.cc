@@ -139,9 +139,25 @@ Sql DistinctKeys(const Sql& table, std::span<const Term> keys) {
           ")"};
 }
 
+// Whether SQLite's statistics make its own DISTINCT seek from key to key, which beats the walk.
+absl::StatusOr<bool> SeeksForDistinct(Connection& connection, const Fit& fit) {
+  if (fit.keys.size() != 1) return false;
+  ABSL_ASSIGN_OR_RETURN(
+      const std::string analyzed,
+      connection.QueryText("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'"));
+  if (analyzed.empty()) return false;
+  // The second number is the rows for each key. SQLite asks for about 12.
+  ABSL_ASSIGN_OR_RETURN(
+      const std::string many,
+      connection.QueryText("SELECT 1 FROM sqlite_stat1 WHERE idx = ?1"
+                           " AND CAST(substr(stat, instr(stat, ' ')) AS INTEGER) >= 16",
+                           {fit.index->name}));
+  return !many.empty();
+}
+
 // Each subquery gives the table the same alias, so the filters and keys hold in all as they are.
 Select WalkSelect(const Scope& scope, const Fit& fit, std::span<const OrderKey> order,
-                  std::span<const Index::Column> locator, const Sql& groups) {
+                  std::span<const Index::Column> locator, const Sql& groups, bool plain_distinct) {
   const Sql& table = scope.select.from[0].table;
   const Sql indexed = {table, " INDEXED BY ", Sql::Name(fit.index->name)};
   std::vector<Sql> where = InGroup(fit.keys, fit.keys.size(), groups);
@@ -153,9 +169,16 @@ Select WalkSelect(const Scope& scope, const Fit& fit, std::span<const OrderKey> 
          column.collation.empty() ? Sql() : Sql{" COLLATE ", Sql::Name(column.collation)}});
   }
   const Sql row = Sql::List(columns, ", ");
+  const Sql distinct = plain_distinct ? Sql{"(SELECT DISTINCT ",
+                                            fit.keys[0].Collated(),
+                                            " AS ",
+                                            WalkColumn(0),
+                                            " FROM ",
+                                            indexed,
+                                            ")"}
+                                      : DistinctKeys(indexed, fit.keys);
   Select select;
-  select.from.push_back(
-      {.table = {DistinctKeys(indexed, fit.keys), " AS ", groups, " CROSS JOIN ", table}});
+  select.from.push_back({.table = {distinct, " AS ", groups, " CROSS JOIN ", table}});
   select.where.push_back({"(", row, ") = (SELECT ", row, " FROM ", indexed, " WHERE ",
                           Sql::List(where, " AND "), OrderBy(order), " LIMIT 1)"});
   // Keeps SQLite from merging it into a join, which would walk again for each outer row.
@@ -183,7 +206,9 @@ absl::StatusOr<bool> TryGroupWalk(Compilation& compilation, std::span<const Term
   if (best.index == nullptr) return false;
   ABSL_ASSIGN_OR_RETURN(const auto locator, RowLocator(connection, table, indexes));
   if (locator.empty()) return false;
-  scope.select = WalkSelect(scope, best, order, locator, Sql::Name(compilation.NewAlias()));
+  ABSL_ASSIGN_OR_RETURN(const bool plain_distinct, SeeksForDistinct(connection, best));
+  scope.select =
+      WalkSelect(scope, best, order, locator, Sql::Name(compilation.NewAlias()), plain_distinct);
   scope.Enclose(compilation.NewAlias());
   return true;
 }

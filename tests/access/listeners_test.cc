@@ -174,9 +174,9 @@ TEST_F(ListenersTest, AFlagBeatsAVariableWhichBeatsTheConfigFile) {
 TEST_F(ListenersTest, AMistakeInTheConfigFileOrAVariableIsNamed) {
   WriteFile(File("conf"), "listen = unix:s\nmax-wall-size = 1GiB\n");
   EXPECT_THAT(Refusal({"--config", "conf"}), HasSubstr("max-wall-size"));
-  EXPECT_THAT(Refusal({"--config", "absent"}), HasSubstr("absent"));
-  for (const std::string variable :
-       {"INKWELL_SOCKET_ROLE=reed", "INKWELL_MAX_WAL_SIZE=lots", "INKWELL_READERS=0"}) {
+  EXPECT_THAT(Refusal({"--listen", "unix:s", "--config", "absent"}), HasSubstr("absent"));
+  for (const std::string variable : {"INKWELL_SOCKET_ROLE=reed", "INKWELL_MAX_WAL_SIZE=lots",
+                                     "INKWELL_READERS=0", "INKWELL_CONFIG=absent"}) {
     EXPECT_EQ(Run({"timeout", "10", daemon_program_, "--database", "x.db", "--listen", "unix:s"},
                   {variable})
                   .exit_code,

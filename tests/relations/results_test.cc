@@ -193,6 +193,18 @@ TEST_F(LatestPriceTest, ItSeeksInTheIndexAndNeverScansTheTable) {
   EXPECT_THAT(Plan(), HasSubstr("SCAN trade"));
 }
 
+TEST_F(LatestPriceTest, WithStatisticsOfLargeGroupsSqliteFindsTheKeysItself) {
+  Must(
+      Counting("INSERT INTO trade(id, symbol, ticks, price) SELECT 1000 + x, char(65 + x % 3), 100 "
+               "+ x, '9' FROM n",
+               300));
+  EXPECT_THAT(Plan(), HasSubstr("RECURSIVE"));
+  Must("ANALYZE");
+  EXPECT_THAT(Plan(), testing::Not(HasSubstr("RECURSIVE")));
+  EXPECT_THAT(Plan(), HasSubstr("trade_by_time (symbol=? AND ticks<?)"));
+  ExpectTheLatestPrices();
+}
+
 TEST_F(LatestPriceTest, ACachedQueryFollowsTheSchema) {
   for (const char* change :
        {"DROP INDEX trade_by_time", "CREATE INDEX trade_by_time ON trade(symbol, ticks, id)",
