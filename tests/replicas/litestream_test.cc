@@ -32,6 +32,7 @@ class LitestreamTest : public ReplicaTest {
 TEST_F(LitestreamTest, EveryWriteUnderLoadIsRestoredAndServed) {
   std::array<int, 8> acknowledged{};
   std::vector<std::jthread> writers;
+  writers.reserve(acknowledged.size());
   for (size_t writer = 0; writer < acknowledged.size(); ++writer) {
     writers.emplace_back([&, writer](const std::stop_token& stop) {
       for (int& count = acknowledged[writer]; !stop.stop_requested(); ++count) {
