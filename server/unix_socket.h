@@ -13,9 +13,9 @@ namespace inkwell::server {
 
 inline constexpr ErrorKind kCannotListen{absl::StatusCode::kFailedPrecondition, "CANNOT_LISTEN"};
 
-// Fails unless a socket can be made at `path`. gRPC replaces whatever socket it finds, so this
+// Fails unless a socket can be made there. gRPC replaces whatever socket it finds, so this
 // refuses one that a process still listens on.
-absl::Status CheckSocketIsFree(const std::filesystem::path& path);
+absl::Status CheckSocketIsFree(const std::filesystem::path& socket);
 
 // By name or number.
 absl::StatusOr<gid_t> FindGroup(const std::string& group);
