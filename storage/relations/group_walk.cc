@@ -118,7 +118,7 @@ Sql WalkStep(const Sql& table, std::span<const Term> keys, size_t level, size_t 
   for (size_t i = 0; i < level; ++i) columns.push_back(WalkColumn(i));
   columns.push_back({"(SELECT ", key.value, " FROM ", table, " WHERE ", Sql::List(where, " AND "),
                      " ORDER BY ", key.Collated(), " LIMIT 1)"});
-  const Sql select = {"SELECT ", Sql::List(columns, ", ")};
+  Sql select = {"SELECT ", Sql::List(columns, ", ")};
   if (known == 0) return select;
   return {select, " FROM ", walk, " WHERE ", WalkColumn(known - 1), " IS NOT NULL"};
 }

@@ -102,7 +102,7 @@ class RolesTest : public DaemonTest {
     grpc::ByteBuffer reply;
     const bool answered = stream->Read(&reply);
     if (answered) context.TryCancel();
-    const absl::Status status = FromGrpcStatus(stream->Finish());
+    absl::Status status = FromGrpcStatus(stream->Finish());
     if (!answered && !status.ok()) return status;
     return answered ? std::string(ReceivedBytes(reply).view()) : "";
   }
