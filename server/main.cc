@@ -8,6 +8,7 @@
 #include "server/daemon.h"
 #include "server/flags.h"
 #include "server/logging.h"
+#include "server/readiness.h"
 #include "storage/sqlite/profile.h"
 
 namespace {
@@ -52,7 +53,9 @@ int main(int argc, char** argv) {
   spdlog::info("serving {} on {} (SQLite {}, {})", inkwell::Printable(flags->database),
                inkwell::Printable((*daemon)->addresses()), storage::EngineVersion(),
                storage::ProfileName(flags->settings.durability));
+  server::NotifyServiceManager("READY=1");
   ServeUntilStopped(**daemon, signals);
+  server::NotifyServiceManager("STOPPING=1");
   spdlog::info("shutting down");
   daemon->reset();
   spdlog::info("stopped");

@@ -10,6 +10,7 @@ format() {
   sources '*.cc' '*.h' | xargs "$tools/clang-format" -i
   starlark | xargs "$tools/buildifier" -lint=fix
   "$tools/buf" format --write proto
+  sources '*.py' | xargs "$tools/ruff" format --no-cache
 }
 
 # Runs clang-tidy on the translation units of the given Bazel patterns; see tools/bazel/cc.bzl.
@@ -27,6 +28,19 @@ tidy() {
       -iquote . -isystem bazel-bin/proto -isystem "$sdk/include"
 }
 
+# Lints all Python, and checks the types of what is not a test against the generated messages.
+lint_python() {
+  local tools=$1 python stubs
+  python=$(environment test)/bin/python
+  sources '*.py' | xargs "$tools/ruff" format --no-cache --diff
+  sources '*.py' | xargs "$tools/ruff" check --no-cache
+  stubs=$(mktemp -d)
+  "$python" -m grpc_tools.protoc -Iproto --pyi_out="$stubs" --grpc_python_out="$stubs" \
+    proto/inkwell/v1/*.proto
+  sources '*.py' ':!tests' | MYPYPATH=$stubs xargs "$tools/mypy" --config-file=tools/mypy.ini
+  rm -r "$stubs"
+}
+
 lint() {
   local tools
   tools=$(environment lint)/bin
@@ -35,5 +49,6 @@ lint() {
   "$tools/buf" lint proto
   "$tools/buf" format --diff --exit-code proto
   sources dev .ci/run '*.sh' | xargs "$tools/shellcheck" --external-sources
+  lint_python "$tools"
   tidy "$tools" "${@:-//...:*}"
 }
