@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "proto/support/text.h"
 #include "server/handlers/methods.h"
@@ -30,17 +31,22 @@ size_t LoopCount() { return std::clamp(std::thread::hardware_concurrency() / 2, 
 
 }  // namespace
 
-Daemon::Daemon(const Flags& flags, Listeners listeners)
+Daemon::Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics> metrics)
     : flags_(flags),
       listeners_(std::move(listeners)),
+      metrics_(std::move(metrics)),
       token_watcher_(flags.token_file),
       gate_(listeners_.roles()),
-      services_(AllMethods(), gate_) {}
+      services_(AllMethods(), gate_, flags.effective, [this](std::string_view rpc) { return metrics_ ? metrics_->AddRpc(rpc) : nullptr; }) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   // Before the database is created, so that a refusal changes nothing.
   ABSL_ASSIGN_OR_RETURN(Listeners listeners, Listeners::Check(flags));
-  std::unique_ptr<Daemon> daemon(new Daemon(flags, std::move(listeners)));
+  std::unique_ptr<Metrics> metrics;
+  if (!flags.metrics_address.empty()) {
+    ABSL_ASSIGN_OR_RETURN(metrics, Metrics::Listen(flags.metrics_address));
+  }
+  std::unique_ptr<Daemon> daemon(new Daemon(flags, std::move(listeners), std::move(metrics)));
   ABSL_RETURN_IF_ERROR(daemon->ReloadTokens());
   const auto report_halt = [self = daemon.get()] {
     for (const auto& loop : self->loops_) loop->ReportWriterHalted();
@@ -48,13 +54,18 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   const auto report_commit = [self = daemon.get()] {
     for (const auto& loop : self->loops_) loop->ReportAnnouncedCommit();
   };
+  storage::WriterListeners writer_listeners{report_halt, report_commit};
+  if (daemon->metrics_) {
+    writer_listeners.on_commit = std::bind_front(&Metrics::OnCommit, daemon->metrics_.get());
+  }
   ABSL_ASSIGN_OR_RETURN(daemon->engine_, storage::Engine::Open(flags.database, flags.settings,
-                                                               {report_halt, report_commit}));
+                                                               std::move(writer_listeners)));
   daemon->engine_->AddChore(
       "removing expired idempotency keys",
       std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),
       storage::RemoveExpiredKeys);
   ABSL_RETURN_IF_ERROR(daemon->Listen());
+  if (daemon->metrics_) daemon->metrics_->Publish(*daemon->engine_);
   return daemon;
 }
 
@@ -115,6 +126,7 @@ absl::Status Daemon::Listen() {
 Daemon::~Daemon() {
   if (server_) Drain();
   for (const auto& loop : loops_) loop->Stop();
+  if (metrics_) metrics_->Close();
   engine_.reset();  // Its threads may still be inside a loop's Post.
 }
 

@@ -8,6 +8,7 @@
 
 #include "server/flags.h"
 #include "server/listeners.h"
+#include "server/metrics.h"
 #include "server/rpc/event_loop.h"
 #include "server/rpc/service.h"
 #include "server/token_watcher.h"
@@ -29,14 +30,15 @@ class Daemon {
   std::string addresses() const { return listeners_.Describe(); }
 
  private:
-  Daemon(const Flags& flags, Listeners listeners);
   void FollowDatabase();
+  Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics> metrics);
   absl::Status ReloadTokens();
   absl::Status Listen();
   void Drain();
 
   const Flags& flags_;
   Listeners listeners_;
+  const std::unique_ptr<Metrics> metrics_;  // Null unless they were asked for.
   TokenWatcher token_watcher_;
   Gate gate_;
   const Services services_;

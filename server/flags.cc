@@ -146,6 +146,13 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
       ->required();
   app.add_option("--log-level", flags.log_level, "The least severe messages to log")
       ->transform(CLI::IsMember({"debug", "info", "warn", "error"}, CLI::ignore_case));
+  app.add_option("--log-format", flags.log_format, "How to write each line of the log")
+      ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case));
+  AddDuration(app, "--slow-statement", flags.settings.slow_statement,
+              "Log the statements that take this long", std::chrono::milliseconds(10));
+  app.add_option("--metrics-address", flags.metrics_address,
+                 "Serve Prometheus metrics here, with no authentication")
+      ->type_name("HOST:PORT");
   AddAccess(app, flags);
   AddSettings(app, flags.settings);
   app.set_config("--config", "", "A file of \"name = value\" lines for these flags")

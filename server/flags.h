@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "proto/support/tokens.h"
+#include "server/rpc/effective_flag.h"
 #include "storage/settings.h"
 
 namespace inkwell::server {
@@ -23,15 +24,11 @@ struct Flags {
   std::string tls_client_ca;
   Role tls_client_role = Role::kWrite;
   std::string log_level = "info";
+  std::string log_format = "text";
+  std::string metrics_address;
   storage::Settings settings;
 
-  // Every flag, as it was given or as its default.
-  struct Effective {
-    std::string name;
-    std::string value;
-    bool is_default;
-  };
-  std::vector<Effective> effective;
+  std::vector<EffectiveFlag> effective;  // All of them.
 };
 
 // Reads the command line, the INKWELL_* variables and the config file, in that order of precedence.

@@ -23,6 +23,17 @@ bool IsLoopback(const std::string& host) {
 
 }  // namespace
 
+std::optional<HostPort> HostPort::Parse(std::string_view text) {
+  const size_t colon = text.rfind(':');
+  HostPort parsed{std::string(text.substr(0, colon))};
+  if (colon == text.npos || colon == 0 || text.find_first_of("/,") != text.npos ||
+      parsed.host.starts_with("unix") || !absl::SimpleAtoi(text.substr(colon + 1), &parsed.port) ||
+      parsed.port < 0 || parsed.port > 65535) {
+    return std::nullopt;
+  }
+  return parsed;
+}
+
 absl::StatusOr<Listeners> Listeners::Check(const Flags& flags) {
   Listeners listeners(flags);
   for (const std::string& address : flags.listen) {
@@ -44,24 +55,20 @@ absl::StatusOr<Listeners> Listeners::Check(const Flags& flags) {
 }
 
 absl::Status Listeners::AddTcp(std::string_view address) {
-  const std::string_view target = absl::StripPrefix(address, "tcp:");
-  const size_t colon = target.rfind(':');
-  Tcp tcp{std::string(target.substr(0, colon))};
-  if (colon == target.npos || colon == 0 || tcp.host.contains('/') ||
-      tcp.host.starts_with("unix") || !absl::SimpleAtoi(target.substr(colon + 1), &tcp.port) ||
-      tcp.port < 0 || tcp.port > 65535) {
+  std::optional<HostPort> tcp = HostPort::Parse(absl::StripPrefix(address, "tcp:"));
+  if (!tcp) {
     return kCannotListen("\"", address, "\" is not of the form unix:PATH or HOST:PORT");
   }
   if (flags_.token_file.empty() && flags_.tls_client_ca.empty()) {
     return kCannotListen(address,
                          " would have no authentication; give --token-file or --tls-client-ca");
   }
-  if (flags_.tls_cert.empty() && !IsLoopback(tcp.host)) {
+  if (flags_.tls_cert.empty() && !IsLoopback(tcp->host)) {
     return kCannotListen(address,
                          " would carry tokens in clear text; give --tls-cert and --tls-key, "
                          "or listen on loopback");
   }
-  tcp_.push_back(std::move(tcp));
+  tcp_.push_back(*std::move(tcp));
   return absl::OkStatus();
 }
 
@@ -78,7 +85,7 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listeners::Start(grpc::ServerBuild
     ABSL_RETURN_IF_ERROR(CheckSocketIsFree(socket));
     builder.AddListeningPort("unix:" + socket.string(), grpc::InsecureServerCredentials());
   }
-  for (Tcp& tcp : tcp_) {
+  for (HostPort& tcp : tcp_) {
     builder.AddListeningPort(absl::StrCat(tcp.host, ":", tcp.port), tcp_credentials_, &tcp.port);
   }
   if (!tcp_.empty()) {
@@ -107,7 +114,7 @@ std::string Listeners::Describe() const {
   addresses.reserve(sockets_.size() + tcp_.size());
   for (const std::filesystem::path& socket : sockets_)
     addresses.push_back("unix:" + socket.string());
-  for (const Tcp& tcp : tcp_) addresses.push_back(absl::StrCat(tcp.host, ":", tcp.port));
+  for (const HostPort& tcp : tcp_) addresses.push_back(absl::StrCat(tcp.host, ":", tcp.port));
   return absl::StrJoin(addresses, ", ");
 }
 

@@ -14,6 +14,14 @@
 
 namespace inkwell::server {
 
+struct HostPort {
+  // Nothing unless `text` is one HOST:PORT.
+  static std::optional<HostPort> Parse(std::string_view text);
+
+  std::string host;
+  int port = 0;
+};
+
 // The addresses of --listen, with their credentials.
 class Listeners {
  public:
@@ -30,19 +38,14 @@ class Listeners {
   std::string Describe() const;
 
  private:
-  struct Tcp {
-    std::string host;
-    int port = 0;
-  };
-
   explicit Listeners(const Flags& flags) : flags_(flags) {}
   absl::Status AddTcp(std::string_view address);
 
   const Flags& flags_;
   std::vector<std::filesystem::path> sockets_;
   std::optional<gid_t> socket_group_;
-  std::vector<Tcp> tcp_;
   std::shared_ptr<grpc::ServerCredentials> tcp_credentials_ = grpc::InsecureServerCredentials();
+  std::vector<HostPort> tcp_;
 };
 
 }  // namespace inkwell::server

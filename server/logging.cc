@@ -4,8 +4,11 @@
 #include <absl/log/initialize.h>
 #include <absl/log/log_sink.h>
 #include <absl/log/log_sink_registry.h>
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+
+#include <nlohmann/json.hpp>
 
 #include "proto/support/text.h"
 
@@ -21,11 +24,29 @@ class LibraryLog final : public absl::LogSink {
   }
 };
 
+// The message as a JSON string, whatever it holds.
+class JsonMessage final : public spdlog::custom_flag_formatter {
+  void format(const spdlog::details::log_msg& entry, const std::tm& /*time*/,
+              spdlog::memory_buf_t& line) override {
+    const std::string quoted =
+        nlohmann::json(std::string(entry.payload.data(), entry.payload.size()))
+            .dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
+    line.append(quoted.data(), quoted.data() + quoted.size());
+  }
+  std::unique_ptr<custom_flag_formatter> clone() const override {
+    return std::make_unique<JsonMessage>();
+  }
+};
+
 }  // namespace
 
-void StartLogging(const std::string& level) {
+void StartLogging(const std::string& level, const std::string& format) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt("inkwelld"));
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  const std::string time = "%Y-%m-%dT%H:%M:%S.%eZ";
+  auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
+  formatter->add_flag<JsonMessage>('*').set_pattern(
+      format == "json" ? R"({"time":")" + time + R"(","level":"%l","message":%*})" : time + " %l %v");
+  spdlog::set_formatter(std::move(formatter));
   spdlog::set_level(spdlog::level::from_str(level));
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);

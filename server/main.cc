@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
   inkwell::PreferDirectIo();
   const auto flags = server::ParseFlags(argc, argv);
   if (!flags) return flags.error();
-  server::StartLogging(flags->log_level);
+  server::StartLogging(flags->log_level, flags->log_format);
   const sigset_t signals = BlockSignals();
   umask(S_IRWXG | S_IRWXO);  // A socket is private until it gets its mode.
 

@@ -57,5 +57,6 @@ void AddOutboxCommand(Commands& commands, CLI::App& app);
 void AddTokenCommand(Commands& commands, CLI::App& app);
 void AddShellCommand(Commands& commands, CLI::App& app);
 void AddSqlCommand(Commands& commands, CLI::App& app);
+void AddStatusCommand(Commands& commands, CLI::App& app);
 
 }  // namespace inkwell::cli

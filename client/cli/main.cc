@@ -30,6 +30,7 @@ int Main(int argc, char** argv) {
   Commands commands;
   AddSqlCommand(commands, app);
   AddShellCommand(commands, app);
+  AddStatusCommand(commands, app);
   AddMigrateCommand(commands, app);
   AddEntityCommand(commands, app);
   AddOutboxCommand(commands, app);

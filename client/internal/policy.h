@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstddef>
 
+#include "inkwell/v1/admin.pb.h"
 #include "inkwell/v1/commit.pb.h"
 #include "inkwell/v1/database.pb.h"
 #include "inkwell/v1/relation.pb.h"
@@ -36,6 +37,7 @@ inline Effect EffectOf(const v1::CompileRelationRequest& request) {
   return request.template_name().empty() ? Effect::kRead : Effect::kRepeatableWrite;
 }
 inline Effect EffectOf(const v1::DescribeRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::GetStatusRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::RegisterTemplateRequest&) { return Effect::kRepeatableWrite; }

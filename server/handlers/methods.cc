@@ -8,6 +8,7 @@
 #include "server/handlers/pipeline_call.h"
 #include "server/handlers/relation.h"
 #include "server/handlers/schema.h"
+#include "server/handlers/status.h"
 #include "server/handlers/subscribe_call.h"
 #include "server/handlers/transact_call.h"
 #include "server/handlers/transition.h"
@@ -51,6 +52,8 @@ std::span<const Method> AllMethods() {
        .plan = Planned<PlanBaselineMigrations>,
        .has_default_deadline = false},
       {"SchemaService.ListMigrations", Role::kRead, Direct<kRead, ListMigrations>},
+
+      {"AdminService.GetStatus", Role::kRead, Planned<PlanGetStatus>},
 
       {"OutboxService.ReadOutbox", Role::kRead, Planned<PlanReadOutbox>},
       {.name = "OutboxService.Subscribe",

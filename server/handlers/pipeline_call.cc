@@ -40,6 +40,7 @@ class PipelineCall::Item final : public Operation {
   explicit Item(PipelineCall& stream) : Operation(stream.loop()), stream_(stream) {}
 
   v1::Reply& reply = *google::protobuf::Arena::Create<v1::Reply>(&arena());
+  CallTimer timer;
 
  private:
   void OnFinished(const absl::Status& status) override {
@@ -167,6 +168,7 @@ std::optional<absl::Status> PipelineCall::StartItem(Item& item, std::string_view
     return storage::kInvalidRequest("the call has no request that this daemon knows");
   }
   if (kind.route == nullptr) return storage::kUnimplemented(kind.request->name());
+  item.timer.Start(kind.route->observer, received_at_);
   item.deadline = {
       received_at_ + (call.timeout_ms() == 0 ? settings.default_deadline
                                              : std::chrono::milliseconds(call.timeout_ms())),
@@ -199,6 +201,7 @@ void PipelineCall::QueueWaitingItem() {
 }
 
 void PipelineCall::AddReply(Item& item, const absl::Status& status) {
+  item.timer.Stop(status.code());
   if (cancelled()) return;
   if (!status.ok()) *item.reply.mutable_error() = ToError(status);
   const size_t before = replies_.size();

@@ -10,6 +10,7 @@
 #include <span>
 #include <string_view>
 
+#include "server/rpc/effective_flag.h"
 #include "server/rpc/gate.h"
 #include "storage/engine/engine.h"
 
@@ -35,6 +36,7 @@ struct Context {
   storage::QuickReader& reader;  // For planning only.
 
   Role role = Role::kNobody;
+  std::span<const EffectiveFlag> flags = {};  // Not for a Pipeline call.
 
   // For a Pipeline call: whether writes sent before it are still to run, and the bytes of replies
   // that its client has not taken yet.

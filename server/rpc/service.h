@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
 #include <grpcpp/impl/service_type.h>
 
 #include <deque>
@@ -8,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "server/rpc/call_timer.h"
 #include "server/rpc/event_loop.h"
 #include "server/rpc/method.h"
 
@@ -37,6 +39,7 @@ struct Route {
   const Message* response_prototype;
   RawService* service;
   int index;
+  CallObserver* observer;  // Null without metrics.
 };
 
 // Where calls of one method arrive on one loop.
@@ -49,9 +52,11 @@ struct Endpoint {
 // The gRPC services for a table of methods. One that the table lacks answers UNIMPLEMENTED.
 class Services {
  public:
-  Services(std::span<const Method> methods, const Gate& gate);
+  // `observer_of` is asked once for each method, and may give null.
+  Services(std::span<const Method> methods, const Gate& gate, std::span<const EffectiveFlag> flags, absl::FunctionRef<CallObserver*(std::string_view name)> observer_of);
 
   const Gate& gate() const { return gate_; }
+  std::span<const EffectiveFlag> flags() const { return flags_; }
 
   const std::vector<std::unique_ptr<RawService>>& all() const { return services_; }
 
@@ -65,6 +70,7 @@ class Services {
 
  private:
   const Gate& gate_;
+  const std::span<const EffectiveFlag> flags_;
   std::vector<std::unique_ptr<RawService>> services_;
   std::vector<Route> routes_;
 };

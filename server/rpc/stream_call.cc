@@ -10,6 +10,7 @@ void StreamCall::AskForCaller(void* tag) {
 
 void StreamCall::OnStart() {
   started_ = true;
+  timer_.Start(endpoint().route.observer);
   const Method& method = endpoint().route.method;
   if (auto permitted = Permit(role(), method.role, method.name); !permitted.ok())
     return Finish(permitted);
@@ -38,6 +39,7 @@ void StreamCall::Write(std::string message) {
 
 void StreamCall::Finish(absl::Status status) {
   if (finishing()) return;
+  timer_.Stop(status.code());
   status_ = std::move(status);
   SendNext();
 }

@@ -52,6 +52,7 @@ class StreamCall : public Call {
   void SendNext();
 
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context()};
+  CallTimer timer_;
   grpc::ByteBuffer received_;
   std::deque<std::string> outbox_;
   size_t bytes_in_flight_ = 0;

@@ -11,6 +11,7 @@ void UnaryCall::AskForCaller(void* tag) {
 }
 
 void UnaryCall::OnStart() {
+  timer_.Start(endpoint().route.observer);
   const std::optional<absl::Status> outcome = Dispatch();
   loop().reader().Release();
   outcome ? Reply(*outcome) : Hold();
@@ -21,6 +22,7 @@ std::optional<absl::Status> UnaryCall::Dispatch() {
   // A stranger's bytes are not even parsed.
   if (role() == Role::kNobody) return Permit(role(), route.method.role, route.method.name);
   handler_context().role = role();
+  handler_context().flags = endpoint().services.flags();
   Message* request = route.request_prototype->New(&arena());
   response_ = route.response_prototype->New(&arena());
   const ReceivedBytes received(received_);
@@ -44,6 +46,7 @@ void UnaryCall::OnFinished(const absl::Status& status) {
 }
 
 void UnaryCall::Reply(const absl::Status& status) {
+  timer_.Stop(status.code());
   if (!status.ok()) return responder_.FinishWithError(ToGrpcStatus(status), replied_.Arm());
   responder_.Finish(ToByteBuffer(response_->SerializeAsString()), grpc::Status::OK, replied_.Arm());
 }

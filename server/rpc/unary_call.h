@@ -20,6 +20,7 @@ class UnaryCall final : public Call, private Operation {
   std::optional<absl::Status> Dispatch();
   void Reply(const absl::Status& status);
 
+  CallTimer timer_;
   grpc::ByteBuffer received_;
   grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> responder_{&context()};
   Message* response_ = nullptr;

@@ -57,6 +57,7 @@ void Checkpointer::Watch(Connection& writer) {
         if (frames <= self.frames_.exchange(frames)) {
           self.next_attempt_ = self.frames_to_start_;
           self.next_urgent_attempt_ = self.frames_to_insist_;
+          self.holder_ = WalHolder::kLargeTransaction;
         }
         return SQLITE_OK;
       },
@@ -87,6 +88,7 @@ void Checkpointer::MakeReadyForReset(bool urgent) {
   // Readers of an older commit keep its successors from being copied.
   if (!AwaitReaders(urgent)) return;
   const Progress progress = Copy();
+  holder_ = progress.copied < progress.frames ? WalHolder::kOtherProcess : WalHolder::kLargeTransaction;
   if (progress.copied < progress.frames) {
     if (urgent) spdlog::warn("the WAL is at its limit, and another process keeps it from a reset");
     return;
@@ -98,6 +100,7 @@ void Checkpointer::MakeReadyForReset(bool urgent) {
 bool Checkpointer::AwaitReaders(bool urgent) {
   if (!urgent) return snapshots_.AwaitCurrent(kReaderPatience, /*evict=*/false);
   if (snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false)) return true;
+  holder_ = WalHolder::kLongRead;
   spdlog::warn("the WAL is at its limit: ending the reads that hold it");
   return snapshots_.AwaitCurrent(kEvictionPatience, /*evict=*/true);
 }

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "storage/engine/snapshots.h"
+#include "storage/engine/statistics.h"
 #include "storage/sqlite/connection.h"
 
 namespace inkwell::storage {
@@ -28,6 +29,9 @@ class Checkpointer {
   // synced: the WAL then holds the only safe copy, and must not be written again.
   absl::Status AfterCommit();
 
+  // Why the WAL has not been reset, if it is past its limit. Thread-safe.
+  WalHolder holder() const { return holder_; }
+
  private:
   struct Progress {
     int frames = 0;
@@ -44,6 +48,7 @@ class Checkpointer {
   const int frames_to_start_;
   const int frames_to_insist_;
   std::atomic<int> frames_ = 0;
+  std::atomic<WalHolder> holder_ = WalHolder::kLargeTransaction;  // Unless a reader is found.
 
   // The writer's own. They move on after each attempt that does not lead to a reset.
   int next_attempt_ = frames_to_start_;

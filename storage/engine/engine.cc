@@ -138,7 +138,7 @@ Session::Rules Engine::WriteRules(Duration idle_timeout) {
     }
     return absl::OkStatus();
   };
-  return {[](const Session&) { return absl::OkStatus(); }, check_time};
+  return {[](const Session&) { return absl::OkStatus(); }, check_time, write_sessions_};
 }
 
 Session::Rules Engine::ReadRules(Duration idle_timeout) {
@@ -148,7 +148,7 @@ Session::Rules Engine::ReadRules(Duration idle_timeout) {
     if (idle <= limit) return absl::OkStatus();
     return TimedOutTransaction("the read was idle for more than", "read-idle-timeout", limit);
   };
-  return {[this](const Session& session) { return read_pool_->MarkLong(&session); }, check_time};
+  return {[this](const Session& session) { return read_pool_->MarkLong(&session); }, check_time, read_sessions_};
 }
 
 void Engine::AddChore(std::string name, Duration interval, Chore::Step step) {

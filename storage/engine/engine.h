@@ -14,6 +14,7 @@
 #include "storage/engine/quick_reader.h"
 #include "storage/engine/session.h"
 #include "storage/engine/snapshots.h"
+#include "storage/engine/statistics.h"
 #include "storage/engine/writer_listeners.h"
 
 namespace inkwell::storage {
@@ -68,6 +69,9 @@ class Engine {
   // Refuses new work, ends idle sessions, and fails what is not done within `grace`.
   void Drain(Duration grace);
 
+  // Waits for neither the writer nor a reader.
+  Statistics GetStatistics() const;
+
   bool halted() const { return halted_; }
   const Settings& settings() const { return settings_; }
   const std::string& path() const;
@@ -84,6 +88,9 @@ class Engine {
   const Settings settings_;
   std::atomic<bool> draining_ = false;
   std::atomic<bool> halted_ = false;
+  const TimePoint opened_at_ = Clock::now();
+  std::atomic<size_t> write_sessions_ = 0;
+  std::atomic<size_t> read_sessions_ = 0;
   Snapshots snapshots_;
   std::unique_ptr<Replica> replica_;  // If read-only, in place of all from here to the writer.
   std::unique_ptr<DatabaseFile> file_;

@@ -12,6 +12,7 @@
 #include "storage/engine/job_queue.h"
 #include "storage/engine/replica.h"
 #include "storage/engine/snapshots.h"
+#include "storage/engine/statistics.h"
 
 namespace inkwell::storage {
 
@@ -30,6 +31,7 @@ class ReadPool {
 
   void Submit(Job* job);
   size_t queued_bytes() const { return queue_.bytes(); }
+  void Report(Statistics& statistics);
 
   // Call when a queued job's MayStart may have become true.
   void Reconsider();

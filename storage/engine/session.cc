@@ -18,7 +18,9 @@ absl::Status Session::Run(Connection& connection) {
     return rules_.check_time(now - began, now - idle_since_.value_or(now));
   };
   const Supervision supervision(connection, check);
+  ++rules_.open_sessions;
   absl::Status status = RunSteps(connection);
+  --rules_.open_sessions;
   owner_.LeaveConnection();
   return status;
 }

@@ -33,6 +33,7 @@ class Session final : public Job {
     // Asked before the first wait for a step.
     absl::AnyInvocable<absl::Status(const Session&)> may_stay_open;
     absl::AnyInvocable<absl::Status(Duration age, Duration idle)> check_time;
+    std::atomic<size_t>& open_sessions;  // Counts this one while it runs.
   };
 
   Session(Owner& owner, Rules rules) : owner_(owner), rules_(std::move(rules)) {}

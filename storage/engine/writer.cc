@@ -182,7 +182,10 @@ absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
 }
 
 void Writer::Commit() {
+  const bool observed = listeners_.on_commit && !group_.empty();
+  const TimePoint began = observed ? Clock::now() : TimePoint();
   absl::Status status = CommitToWal(connection_);
+  if (observed && status.ok()) listeners_.on_commit(group_.size(), Clock::now() - began);
   announced_ = status.ok() && connection_.TakeAnnouncement();
   if (status.ok()) return;
   connection_.Rollback();

@@ -10,6 +10,7 @@
 
 #include "storage/engine/checkpointer.h"
 #include "storage/engine/job_queue.h"
+#include "storage/engine/statistics.h"
 #include "storage/engine/writer_listeners.h"
 
 namespace inkwell::storage {
@@ -26,6 +27,7 @@ class Writer {
   void Submit(std::span<Job* const> jobs);
   size_t queued_bytes() const { return queue_.bytes(); }
   bool has_waiting_callers() const;
+  void Report(Statistics& statistics) const;
 
   // Answers the queued jobs whose callers have stopped waiting.
   void DropExpired();

@@ -5,6 +5,7 @@
 #include "storage/relations/row_decoder.h"
 #include "storage/sql/binder.h"
 #include "storage/sql/page.h"
+#include "storage/sql/slow_log.h"
 #include "storage/sql/templates.h"
 
 namespace inkwell::storage {
@@ -76,12 +77,13 @@ class RelationPager::Run {
         layout_(std::move(layout)),
         bindings_(std::move(bindings)),
         statement_(std::move(statement)),
+        timer_(settings, "", statement_.sql()),
         decoder_(*layout_, statement_, settings.max_value_size) {}
 
   absl::StatusOr<bool> Next() {
-    if (limit_ == 0 || rows_++ < limit_) return statement_.Step();
+    if (limit_ == 0 || rows_++ < limit_) return Step();
     ABSL_ASSIGN_OR_RETURN(v1::Row position, decoder_.SortKeys());
-    ABSL_ASSIGN_OR_RETURN(const bool more, statement_.Step());
+    ABSL_ASSIGN_OR_RETURN(const bool more, Step());
     if (more) next_cursor_ = relations::WriteCursor(request_, std::move(position));
     return false;
   }
@@ -89,13 +91,21 @@ class RelationPager::Run {
   absl::Status WriteRow(RowWriter& rows) { return decoder_.WriteRow(rows); }
   void DescribeColumns(v1::RunRelationResponse& header) const { decoder_.DescribeColumns(header); }
   const std::string& next_cursor() const { return next_cursor_; }
+  SlowStatementTimer& timer() { return timer_; }
 
  private:
+  absl::StatusOr<bool> Step() {
+    absl::StatusOr<bool> stepped = statement_.Step();
+    if (!stepped.ok()) timer_.NoteFailure(stepped.status());
+    return stepped;
+  }
+
   const v1::RunRelationRequest& request_;
   const uint64_t limit_;
   const std::shared_ptr<const Layout> layout_;
   const Bindings bindings_;
   Statement statement_;
+  SlowStatementTimer timer_;
   relations::RowDecoder decoder_;
   uint64_t rows_ = 0;
   std::string next_cursor_;
@@ -115,7 +125,9 @@ absl::StatusOr<bool> RelationPager::NextPage(Connection& connection, std::string
     page = header.SerializeAsString();
     return false;
   }
+  run_->timer().Resume();
   ABSL_ASSIGN_OR_RETURN(page, FillPage(header.SerializeAsString(), *run_, on_row_));
+  run_->timer().Pause();
   return on_row_ || !run_->next_cursor().empty();
 }
 

@@ -90,6 +90,7 @@ Cursor::Cursor(Connection& connection, const v1::Statement& request, Source sour
     : connection_(connection),
       request_(request),
       source_(std::move(source)),
+      timer_(connection.settings(), request.template_name(), source_.statement.sql()),
       binder_(source_.statement) {}
 
 absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
@@ -154,7 +155,10 @@ absl::StatusOr<bool> Cursor::Next() {
       rows_changed_ += effect.rows_changed;
       if (effect.inserted_rowid) last_insert_rowid_ = effect.inserted_rowid;
     }
-    if (!stepped.ok()) return InBatchRow(stepped.status());
+    if (!stepped.ok()) {
+      timer_.NoteFailure(stepped.status());
+      return InBatchRow(stepped.status());
+    }
     if (++batch_row_ >= request_.batch_size()) break;
     source_.statement.Reset();
     ABSL_RETURN_IF_ERROR(BindBatchRow());

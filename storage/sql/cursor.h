@@ -10,6 +10,7 @@
 #include "inkwell/v1/database.pb.h"
 #include "proto/support/row_wire.h"
 #include "storage/sql/binder.h"
+#include "storage/sql/slow_log.h"
 #include "storage/sql/template_store.h"
 #include "storage/sqlite/connection.h"
 
@@ -57,6 +58,7 @@ class Cursor {
   // The same for a stream.
   absl::Status WriteRow(RowWriter& rows);
 
+  SlowStatementTimer& timer() { return timer_; }
   const Traits& traits() const { return source_.statement.traits(); }
   uint64_t rows_changed() const { return rows_changed_; }
   std::optional<int64_t> last_insert_rowid() const { return last_insert_rowid_; }
@@ -72,6 +74,7 @@ class Cursor {
   Connection& connection_;
   const v1::Statement& request_;
   Source source_;
+  SlowStatementTimer timer_;
   Binder binder_;
   std::vector<Codec> request_codecs_;
   std::vector<const Codec*> codecs_;  // By column; empty without contracts.

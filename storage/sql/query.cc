@@ -11,7 +11,9 @@ absl::StatusOr<bool> QueryPager::NextPage(Connection& connection, std::string& p
     ABSL_ASSIGN_OR_RETURN(on_row_, cursor_->Next());
     cursor_->ReadColumns(*header.mutable_columns());
   }
+  cursor_->timer().Resume();
   ABSL_ASSIGN_OR_RETURN(page, FillPage(header.SerializeAsString(), *cursor_, on_row_));
+  cursor_->timer().Pause();
   return on_row_;
 }
 

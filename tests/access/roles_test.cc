@@ -21,6 +21,7 @@ enum Least { kAnyReader = 1, kWriter = 2, kAdministrator = 3 };
 
 // The least role for each RPC. A new one fails the test until it is listed here.
 const std::map<std::string, Least, std::less<>> kLeastRole = {
+    {"AdminService.GetStatus", kAnyReader},
     {"CommitService.Commit", kWriter},
     {"CommitService.GetItem", kAnyReader},
     {"CommitService.Reconcile", kAnyReader},

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <optional>
+#include <string_view>
+
+#include "storage/settings.h"
+
+namespace inkwell::storage {
+
+// Times one execution of a statement, and logs it at the end if it took Settings::slow_statement:
+// the template's name if there is one, and else the SQL without its literals and comments.
+class SlowStatementTimer {
+ public:
+  // The texts must outlive it.
+  SlowStatementTimer(const Settings& settings, std::string_view template_name, std::string_view sql);
+  SlowStatementTimer(const SlowStatementTimer&) = delete;
+  ~SlowStatementTimer();
+
+  // Around the time in which rows wait for their caller.
+  void Pause();
+  void Resume();
+
+  // Only its reason is logged, since the message may quote a value.
+  void NoteFailure(const absl::Status& failure) { failure_ = failure; }
+
+ private:
+  const Duration threshold_;
+  const std::string_view template_name_;
+  const std::string_view sql_;
+  absl::Status failure_;
+  Duration elapsed_{};
+  std::optional<Duration> running_since_;
+};
+
+}  // namespace inkwell::storage
