@@ -1,6 +1,7 @@
 // The part of Client that calls SchemaService.
 #include "client/client.h"
 #include "client/internal/dispatcher.h"
+#include "client/internal/long_call.h"
 
 namespace inkwell {
 namespace {
@@ -10,24 +11,17 @@ constexpr client_internal::Method kBaselineMigrations{
     "/inkwell.v1.SchemaService/BaselineMigrations"};
 constexpr client_internal::Method kListMigrations{"/inkwell.v1.SchemaService/ListMigrations"};
 
-// A migration takes as long as it takes, but the wait for an absent daemon keeps the usual limit.
-absl::Status LiftDefaultDeadline(Client& client, std::string_view module, CallOptions& options) {
-  if (options.timeout) return absl::OkStatus();
-  options.timeout = absl::InfiniteDuration();
-  return client.ListMigrations(module).status();
-}
-
 }  // namespace
 
 absl::StatusOr<v1::ApplyMigrationsResponse> Client::ApplyMigrations(
     const v1::ApplyMigrationsRequest& request, CallOptions options) {
-  ABSL_RETURN_IF_ERROR(LiftDefaultDeadline(*this, request.module(), options));
+  ABSL_RETURN_IF_ERROR(client_internal::LiftDefaultDeadline(*this, options));
   return dispatcher_->Await<v1::ApplyMigrationsResponse>(kApplyMigrations, request, options);
 }
 
 absl::StatusOr<v1::BaselineMigrationsResponse> Client::BaselineMigrations(
     const v1::BaselineMigrationsRequest& request, CallOptions options) {
-  ABSL_RETURN_IF_ERROR(LiftDefaultDeadline(*this, request.module(), options));
+  ABSL_RETURN_IF_ERROR(client_internal::LiftDefaultDeadline(*this, options));
   return dispatcher_->Await<v1::BaselineMigrationsResponse>(kBaselineMigrations, request, options);
 }
 

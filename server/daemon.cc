@@ -9,6 +9,7 @@
 
 #include "proto/support/text.h"
 #include "server/handlers/methods.h"
+#include "storage/maintenance/statistics.h"
 #include "storage/sql/idempotency.h"
 #include "storage/sqlite/immutable_file.h"
 
@@ -37,7 +38,9 @@ Daemon::Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics>
       metrics_(std::move(metrics)),
       token_watcher_(flags.token_file),
       gate_(listeners_.roles()),
-      services_(AllMethods(), gate_, flags.effective, [this](std::string_view rpc) { return metrics_ ? metrics_->AddRpc(rpc) : nullptr; }) {}
+      services_(AllMethods(), gate_, flags.effective, [this](std::string_view rpc) {
+        return metrics_ ? metrics_->AddRpc(rpc) : nullptr;
+      }) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   // Before the database is created, so that a refusal changes nothing.
@@ -64,6 +67,8 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
       "removing expired idempotency keys",
       std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),
       storage::RemoveExpiredKeys);
+  daemon->engine_->AddChore("refreshing the planner's statistics", storage::kStatisticsInterval,
+                            storage::RefreshStatistics, storage::Chore::Start::kAtOnce);
   ABSL_RETURN_IF_ERROR(daemon->Listen());
   if (daemon->metrics_) daemon->metrics_->Publish(*daemon->engine_);
   return daemon;

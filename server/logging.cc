@@ -45,7 +45,8 @@ void StartLogging(const std::string& level, const std::string& format) {
   const std::string time = "%Y-%m-%dT%H:%M:%S.%eZ";
   auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
   formatter->add_flag<JsonMessage>('*').set_pattern(
-      format == "json" ? R"({"time":")" + time + R"(","level":"%l","message":%*})" : time + " %l %v");
+      format == "json" ? R"({"time":")" + time + R"(","level":"%l","message":%*})"
+                       : time + " %l %v");
   spdlog::set_formatter(std::move(formatter));
   spdlog::set_level(spdlog::level::from_str(level));
   absl::InitializeLog();

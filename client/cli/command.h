@@ -51,7 +51,9 @@ class Commands {
   Action chosen_;
 };
 
+void AddBackupCommands(Commands& commands, CLI::App& app);
 void AddEntityCommand(Commands& commands, CLI::App& app);
+void AddMaintenanceCommands(Commands& commands, CLI::App& app);
 void AddMigrateCommand(Commands& commands, CLI::App& app);
 void AddOutboxCommand(Commands& commands, CLI::App& app);
 void AddTokenCommand(Commands& commands, CLI::App& app);

@@ -34,6 +34,8 @@ int Main(int argc, char** argv) {
   AddMigrateCommand(commands, app);
   AddEntityCommand(commands, app);
   AddOutboxCommand(commands, app);
+  AddMaintenanceCommands(commands, app);
+  AddBackupCommands(commands, app);
   AddTokenCommand(commands, app);
 
   try {

@@ -40,6 +40,7 @@ inline Effect EffectOf(const v1::DescribeRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::GetStatusRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::BackupRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::RegisterTemplateRequest&) { return Effect::kRepeatableWrite; }
 inline Effect EffectOf(const v1::CommitRequest&) { return Effect::kRepeatableWrite; }
 inline Effect EffectOf(const v1::CommitTransitionRequest&) { return Effect::kRepeatableWrite; }

@@ -1,9 +1,11 @@
 #include "server/handlers/methods.h"
 
+#include "server/handlers/backup_call.h"
 #include "server/handlers/commit.h"
 #include "server/handlers/entity.h"
 #include "server/handlers/execute.h"
 #include "server/handlers/health_call.h"
+#include "server/handlers/maintenance.h"
 #include "server/handlers/outbox.h"
 #include "server/handlers/pipeline_call.h"
 #include "server/handlers/relation.h"
@@ -17,6 +19,7 @@
 #include "storage/entities/read.h"
 #include "storage/entities/registry.h"
 #include "storage/entities/write.h"
+#include "storage/maintenance/check.h"
 #include "storage/outbox/consumers.h"
 #include "storage/outbox/dotnet_outbox.h"
 #include "storage/outbox/prune.h"
@@ -54,6 +57,21 @@ std::span<const Method> AllMethods() {
       {"SchemaService.ListMigrations", Role::kRead, Direct<kRead, ListMigrations>},
 
       {"AdminService.GetStatus", Role::kRead, Planned<PlanGetStatus>},
+      {.name = "AdminService.Check",
+       .role = Role::kAdmin,
+       .plan = Direct<kRead, storage::CheckDatabase>,
+       .has_default_deadline = false},
+      {.name = "AdminService.Checkpoint",
+       .role = Role::kAdmin,
+       .plan = Planned<PlanCheckpoint>,
+       .has_default_deadline = false},
+      {.name = "AdminService.Vacuum",
+       .role = Role::kAdmin,
+       .plan = Planned<PlanVacuum>,
+       .has_default_deadline = false},
+      {.name = "AdminService.Backup",
+       .role = Role::kAdmin,
+       .new_stream = StreamCall::New<BackupCall>},
 
       {"OutboxService.ReadOutbox", Role::kRead, Planned<PlanReadOutbox>},
       {.name = "OutboxService.Subscribe",

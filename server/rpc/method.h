@@ -18,7 +18,7 @@ namespace inkwell::server {
 
 using google::protobuf::Message;
 
-enum class Access { kRead, kWrite, kExclusiveWrite };
+enum class Access { kRead, kWrite, kExclusiveWrite, kOutsideTransaction };
 
 // Where an operation runs, and its work there; see storage::Job::Run.
 struct Plan {

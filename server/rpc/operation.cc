@@ -34,7 +34,8 @@ std::optional<absl::Status> Operation::Start(const Method& method, const Message
   may_change_schema = context_.role == Role::kAdmin;
   // Long strings are not on the arena; they are about as large as on the wire.
   bytes = std::max<size_t>(request_size, arena_.SpaceAllocated());
-  exclusive = plan_.access == Access::kExclusiveWrite;
+  outside_transaction = plan_.access == Access::kOutsideTransaction;
+  exclusive = outside_transaction || plan_.access == Access::kExclusiveWrite;
   return std::nullopt;
 }
 

@@ -17,7 +17,10 @@ int RawService::Add(const google::protobuf::MethodDescriptor& method, bool unary
   return static_cast<int>(paths_.size() - 1);
 }
 
-Services::Services(std::span<const Method> methods, const Gate& gate, std::span<const EffectiveFlag> flags, absl::FunctionRef<CallObserver*(std::string_view name)> observer_of) : gate_(gate), flags_(flags) {
+Services::Services(std::span<const Method> methods, const Gate& gate,
+                   std::span<const EffectiveFlag> flags,
+                   absl::FunctionRef<CallObserver*(std::string_view name)> observer_of)
+    : gate_(gate), flags_(flags) {
   auto& factory = *google::protobuf::MessageFactory::generated_factory();
   std::map<const google::protobuf::ServiceDescriptor*, RawService*> by_descriptor;
   for (const Method& method : methods) {
@@ -28,7 +31,8 @@ Services::Services(std::span<const Method> methods, const Gate& gate, std::span<
     if (service == nullptr) service = services_.emplace_back(std::make_unique<RawService>()).get();
     routes_.push_back({method, descriptor, factory.GetPrototype(descriptor->input_type()),
                        factory.GetPrototype(descriptor->output_type()), service,
-                       service->Add(*descriptor, method.plan != nullptr), observer_of(method.name)});
+                       service->Add(*descriptor, method.plan != nullptr),
+                       observer_of(method.name)});
   }
 }
 

@@ -53,7 +53,8 @@ struct Endpoint {
 class Services {
  public:
   // `observer_of` is asked once for each method, and may give null.
-  Services(std::span<const Method> methods, const Gate& gate, std::span<const EffectiveFlag> flags, absl::FunctionRef<CallObserver*(std::string_view name)> observer_of);
+  Services(std::span<const Method> methods, const Gate& gate, std::span<const EffectiveFlag> flags,
+           absl::FunctionRef<CallObserver*(std::string_view name)> observer_of);
 
   const Gate& gate() const { return gate_; }
   std::span<const EffectiveFlag> flags() const { return flags_; }

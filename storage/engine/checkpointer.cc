@@ -84,11 +84,37 @@ absl::Status Checkpointer::AfterCommit() {
   return failed_sync_;
 }
 
+absl::StatusOr<bool> Checkpointer::CopyAll() {
+  snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false);
+  const Progress progress = Copy();
+  {
+    absl::MutexLock lock(mutex_);
+    if (!failed_sync_.ok()) return failed_sync_;
+  }
+  if (progress.code == SQLITE_BUSY) return false;
+  if (progress.code != SQLITE_OK) {
+    return kIoError.With(absl::StrCat("the checkpoint failed: ", sqlite3_errstr(progress.code)),
+                         progress.code);
+  }
+  if (progress.copied < progress.frames) return false;
+  snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false);
+  absl::MutexLock copying(copy_mutex_);
+  sqlite3_busy_handler(connection_->handle(), nullptr, nullptr);  // So that this cannot wait.
+  if (sqlite3_wal_checkpoint_v2(connection_->handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
+                                nullptr) == SQLITE_OK) {
+    frames_ = 0;
+    next_attempt_ = frames_to_start_;
+    next_urgent_attempt_ = frames_to_insist_;
+  }
+  return true;
+}
+
 void Checkpointer::MakeReadyForReset(bool urgent) {
   // Readers of an older commit keep its successors from being copied.
   if (!AwaitReaders(urgent)) return;
   const Progress progress = Copy();
-  holder_ = progress.copied < progress.frames ? WalHolder::kOtherProcess : WalHolder::kLargeTransaction;
+  holder_ =
+      progress.copied < progress.frames ? WalHolder::kOtherProcess : WalHolder::kLargeTransaction;
   if (progress.copied < progress.frames) {
     if (urgent) spdlog::warn("the WAL is at its limit, and another process keeps it from a reset");
     return;
@@ -117,7 +143,7 @@ Checkpointer::Progress Checkpointer::Copy() {
     absl::MutexLock lock(mutex_);
     failed_sync_ = kIoError.With("the database file could not be synced", code);
   }
-  return {.frames = frames_, .copied = 0};
+  return {.frames = frames_, .copied = 0, .code = code};
 }
 
 void Checkpointer::CopyInBackground() {

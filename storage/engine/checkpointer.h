@@ -32,10 +32,15 @@ class Checkpointer {
   // Why the WAL has not been reset, if it is past its limit. Thread-safe.
   WalHolder holder() const { return holder_; }
 
+  // Copies what no reader keeps it from, and says whether that was all. It then empties the WAL,
+  // unless that is in use. It ends no read. Call it as AfterCommit.
+  absl::StatusOr<bool> CopyAll();
+
  private:
   struct Progress {
     int frames = 0;
     int copied = 0;
+    int code = 0;  // SQLite's.
   };
   enum class Background { kIdle, kCopying, kCaughtUp, kStopping };
 

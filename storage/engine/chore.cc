@@ -12,11 +12,11 @@ constexpr Duration kChoreTurn = std::chrono::milliseconds(5);
 
 }  // namespace
 
-Chore::Chore(std::string name, Duration interval, Step step)
+Chore::Chore(std::string name, Duration interval, Step step, Start start)
     : name_(std::move(name)),
       interval_(interval),
       step_(std::move(step)),
-      due_(Clock::now() + interval) {
+      due_(Clock::now() + (start == Start::kAtOnce ? Duration::zero() : interval)) {
   has_caller = false;
   exclusive = true;
 }

@@ -16,7 +16,9 @@ class Chore final : public Job {
   // Does one step, and says whether there is more to do.
   using Step = absl::AnyInvocable<absl::StatusOr<bool>(Connection&)>;
 
-  Chore(std::string name, Duration interval, Step step);
+  enum class Start { kAfterInterval, kAtOnce };
+
+  Chore(std::string name, Duration interval, Step step, Start start);
 
   // Whether to submit it now. If so, it is not due again until it has finished.
   bool TakeIfDue(TimePoint now);

@@ -148,14 +148,18 @@ Session::Rules Engine::ReadRules(Duration idle_timeout) {
     if (idle <= limit) return absl::OkStatus();
     return TimedOutTransaction("the read was idle for more than", "read-idle-timeout", limit);
   };
-  return {[this](const Session& session) { return read_pool_->MarkLong(&session); }, check_time, read_sessions_};
+  return {[this](const Session& session) { return read_pool_->MarkLong(&session); }, check_time,
+          read_sessions_};
 }
 
-void Engine::AddChore(std::string name, Duration interval, Chore::Step step) {
+void Engine::AddChore(std::string name, Duration interval, Chore::Step step, Chore::Start start) {
   if (!writer_) return;
   absl::MutexLock lock(chores_mutex_);
-  chores_.emplace_back(std::move(name), interval, std::move(step));
+  Chore& chore = chores_.emplace_back(std::move(name), interval, std::move(step), start);
+  if (chore.TakeIfDue(Clock::now())) Submit(Side::kWrite, &chore);
 }
+
+absl::StatusOr<bool> Engine::Checkpoint() { return checkpointer_->CopyAll(); }
 
 void Engine::SubmitDueChores() {
   absl::MutexLock lock(chores_mutex_);

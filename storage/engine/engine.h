@@ -58,7 +58,11 @@ class Engine {
   std::unique_ptr<Session> Begin(Side side, Session::Owner& owner, const SessionOptions& options);
 
   // Has the writer run `step` after each `interval`, and again while it says there is more.
-  void AddChore(std::string name, Duration interval, Chore::Step step);
+  void AddChore(std::string name, Duration interval, Chore::Step step,
+                Chore::Start start = Chore::Start::kAfterInterval);
+
+  // For a job that is outside a transaction; see Checkpointer::CopyAll.
+  absl::StatusOr<bool> Checkpoint();
 
   absl::StatusOr<std::unique_ptr<QuickReader>> NewQuickReader(size_t cache_size);
 

@@ -45,11 +45,13 @@ class Job {
   virtual bool MayStart() const { return true; }
 
   Deadline deadline;
-  size_t bytes = 0;                // The memory that it holds while it waits.
-  bool exclusive = false;          // It has the writer to itself, and runs at most once.
-  bool has_caller = true;          // If not, its waiting ends no interactive transaction.
-  bool may_change_schema = false;  // By a user's DDL.
-  TimePoint queued_at;             // Set by the engine.
+  size_t bytes = 0;                  // The memory that it holds while it waits.
+  bool exclusive = false;            // It has the writer to itself, and runs at most once.
+  bool has_caller = true;            // If not, its waiting ends no interactive transaction.
+  bool may_change_schema = false;    // By a user's DDL.
+  bool outside_transaction = false;  // An exclusive write that is run with no transaction open.
+  bool may_hold_wal = false;         // A read that the WAL's limit neither waits for nor ends.
+  TimePoint queued_at;               // Set by the engine.
 };
 
 }  // namespace inkwell::storage

@@ -143,6 +143,11 @@ void Writer::RunGroup() {
     const bool failed = !status.ok();
     const bool gave_way = kDelaysNeighbours.Is(status);
     group_.push_back({job, std::move(status)});
+    if (job->outside_transaction) {
+      const absl::Status& outcome = group_.back().status;
+      if (failed && ToError(outcome).sqlite_code() == SQLITE_IOERR_FSYNC) Halt(outcome);
+      return connection_.Rollback();
+    }
     // The first job met only committed data, so its failure is final at once.
     if (failed && predecessors == 0) return connection_.Rollback();
     // The others are lost or must not wait. They get a commit of their own, and this job is run
@@ -173,6 +178,10 @@ absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
     return job.deadline.Check(now, drain_deadline_);
   };
   const Supervision supervision(connection_, check);
+  if (job.outside_transaction) {
+    connection_.Rollback();  // It has waited for other processes' locks like any other job.
+    return job.Run(connection_);
+  }
   const auto run = [&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(job.Run(connection_));
     if (!connection_.in_transaction()) return kIoError("the transaction was rolled back");

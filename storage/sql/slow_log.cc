@@ -15,7 +15,8 @@ namespace {
 
 constexpr size_t kMaxLoggedSqlSize = 1000;
 
-// Right to a few milliseconds, and only a load from memory, where a precise clock asks the hardware.
+// Right to a few milliseconds, and only a load from memory, where a precise clock asks the
+// hardware.
 Duration LastTick() {
   timespec tick{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &tick);
@@ -64,15 +65,20 @@ std::string WithoutLiterals(std::string_view sql) {
 
 }  // namespace
 
-SlowStatementTimer::SlowStatementTimer(const Settings& settings, std::string_view template_name, std::string_view sql)
-    : threshold_(settings.slow_statement), template_name_(template_name), sql_(sql), running_since_(LastTick()) {}
+SlowStatementTimer::SlowStatementTimer(const Settings& settings, std::string_view template_name,
+                                       std::string_view sql)
+    : threshold_(settings.slow_statement),
+      template_name_(template_name),
+      sql_(sql),
+      running_since_(LastTick()) {}
 
 SlowStatementTimer::~SlowStatementTimer() {
   Pause();
   if (elapsed_ < threshold_) return;
   spdlog::warn("slow statement ({} ms{}): {}", elapsed_ / std::chrono::milliseconds(1),
                failure_.ok() ? "" : absl::StrCat(", ", ToError(failure_).reason()),
-               Printable(template_name_.empty() ? WithoutLiterals(sql_) : absl::StrCat("template ", template_name_)));
+               Printable(template_name_.empty() ? WithoutLiterals(sql_)
+                                                : absl::StrCat("template ", template_name_)));
 }
 
 void SlowStatementTimer::Pause() {

@@ -14,7 +14,8 @@ namespace inkwell::storage {
 class SlowStatementTimer {
  public:
   // The texts must outlive it.
-  SlowStatementTimer(const Settings& settings, std::string_view template_name, std::string_view sql);
+  SlowStatementTimer(const Settings& settings, std::string_view template_name,
+                     std::string_view sql);
   SlowStatementTimer(const SlowStatementTimer&) = delete;
   ~SlowStatementTimer();
 

@@ -80,6 +80,7 @@ class WalFile : public sqlite3_file {
 
   static int Write(sqlite3_file* file, const void* data, int size, sqlite3_int64 offset) {
     WalFile& self = From(file);
+    if (offset == 0) self.known_size_ = 0;  // It starts over, and may have been cut.
     if (!self.committing_) return Forward<&sqlite3_io_methods::xWrite>(file, data, size, offset);
     if (offset != self.pending_end_ || self.pending_.size() + size > kLargestWrite) {
       if (const int code = self.Flush(); code != SQLITE_OK) return code;

@@ -22,6 +22,10 @@ enum Least { kAnyReader = 1, kWriter = 2, kAdministrator = 3 };
 // The least role for each RPC. A new one fails the test until it is listed here.
 const std::map<std::string, Least, std::less<>> kLeastRole = {
     {"AdminService.GetStatus", kAnyReader},
+    {"AdminService.Backup", kAdministrator},
+    {"AdminService.Check", kAdministrator},
+    {"AdminService.Checkpoint", kAdministrator},
+    {"AdminService.Vacuum", kAdministrator},
     {"CommitService.Commit", kWriter},
     {"CommitService.GetItem", kAnyReader},
     {"CommitService.Reconcile", kAnyReader},

@@ -84,6 +84,8 @@ TEST_F(ManualTest, TheRelationsExampleFindsLatestPricesAndExactNotionals) {
   RunExamples("docs/relations.md");
 }
 
+TEST_F(ManualTest, ABackupIsRestoredInARehearsal) { RunExamples("docs/operations.md"); }
+
 TEST_F(ManualTest, TheRebuildRecipeKeepsChildrenViewsTriggersAndTheCounter) {
   RunExamples("docs/migrations.md");
 }

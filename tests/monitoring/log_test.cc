@@ -31,8 +31,8 @@ TEST_F(SlowLogTest, GivesTheSqlWithoutValuesLiteralsOrComments) {
   const std::string sql = Counting(
       "SELECT count(*) AS \"a\x1b\" /* secret */\n FROM n "
       "WHERE x NOT IN ('it''s secret', x'5ec2e7', 1.5e-3, .25, 0xFF, ?1)");
-  const std::string log = LogAfterTimeout(Sql(sql, "bound secret"),
-                                          " FROM n WHERE x NOT IN (?, ?, ?, ?, ?, ?1)\n");
+  const std::string log =
+      LogAfterTimeout(Sql(sql, "bound secret"), " FROM n WHERE x NOT IN (?, ?, ?, ?, ?, ?1)\n");
   EXPECT_THAT(log, testing::ContainsRegex("warning slow statement .[0-9]+ ms, [A-Z_]+.: WITH"));
   EXPECT_THAT(log, Not(HasSubstr("secret")));
   EXPECT_THAT(log, Not(HasSubstr("\x1b")));

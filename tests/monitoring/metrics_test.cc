@@ -96,9 +96,9 @@ TEST_F(MetricsTest, GaugesShowTheEngineAndTheOutboxAsTheyAreNow) {
   Transaction reader = client().BeginRead();
   ASSERT_OK(reader.Begin());
   const Lines page = Scrape();
-  for (const char* line : {R"(inkwell_outbox_lag{consumer="feed \"a\"\n"} 2)",
-                           "inkwell_open_read_transactions 1", "inkwell_running_reads 1",
-                           R"(inkwell_wal_held{by="another process"} 0)"}) {
+  for (const char* line :
+       {R"(inkwell_outbox_lag{consumer="feed \"a\"\n"} 2)", "inkwell_open_read_transactions 1",
+        "inkwell_running_reads 1", R"(inkwell_wal_held{by="another process"} 0)"}) {
     EXPECT_THAT(page, testing::Contains(line));
   }
 

@@ -1,0 +1,37 @@
+// The part of Client that checks, compacts and backs up the database.
+#include "client/client.h"
+#include "client/internal/dispatcher.h"
+#include "client/internal/long_call.h"
+#include "client/internal/server_stream.h"
+#include "inkwell/v1/admin.grpc.pb.h"
+
+namespace inkwell {
+namespace {
+
+constexpr client_internal::Method kCheck{"/inkwell.v1.AdminService/Check"};
+constexpr client_internal::Method kCheckpoint{"/inkwell.v1.AdminService/Checkpoint"};
+constexpr client_internal::Method kVacuum{"/inkwell.v1.AdminService/Vacuum"};
+
+}  // namespace
+
+absl::StatusOr<v1::CheckResponse> Client::Check(CallOptions options) {
+  ABSL_RETURN_IF_ERROR(client_internal::LiftDefaultDeadline(*this, options));
+  return dispatcher_->Await<v1::CheckResponse>(kCheck, v1::CheckRequest(), options);
+}
+
+absl::StatusOr<v1::CheckpointResponse> Client::Checkpoint(CallOptions options) {
+  ABSL_RETURN_IF_ERROR(client_internal::LiftDefaultDeadline(*this, options));
+  return dispatcher_->Await<v1::CheckpointResponse>(kCheckpoint, v1::CheckpointRequest(), options);
+}
+
+absl::StatusOr<v1::VacuumResponse> Client::Vacuum(CallOptions options) {
+  ABSL_RETURN_IF_ERROR(client_internal::LiftDefaultDeadline(*this, options));
+  return dispatcher_->Await<v1::VacuumResponse>(kVacuum, v1::VacuumRequest(), options);
+}
+
+std::unique_ptr<Stream<v1::BackupResponse>> Client::Backup(CallOptions options) {
+  return client_internal::OpenStream(connection_, &v1::AdminService::Stub::Backup,
+                                     v1::BackupRequest(), options);
+}
+
+}  // namespace inkwell

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "server/rpc/stream_call.h"
+#include "storage/maintenance/backup_source.h"
+
+namespace inkwell::server {
+
+// AdminService.Backup. One job on a reader copies a snapshot; later ones each read a message from
+// the copy when the stream has room. So a slow client holds neither the WAL nor a thread.
+class BackupCall final : public StreamCall {
+ public:
+  explicit BackupCall(const Endpoint& endpoint) : StreamCall(endpoint) {}
+  ~BackupCall() override;
+
+ private:
+  // While it is queued, `source_` and `message_` belong to it.
+  struct FileJob final : storage::Job {
+    explicit FileJob(BackupCall& call) : call(call) {}
+    absl::Status Run(storage::Connection& connection) override;
+    void Finish(absl::Status status) override;
+
+    BackupCall& call;
+    bool discards = false;  // Freeing a large file is too slow for the loop.
+  };
+
+  void OnMessage(ReceivedBytes message) override;
+  void OnEndOfInput() override { Finish(storage::kInvalidRequest("the call has no request")); }
+  void OnWritten(size_t /*bytes*/) override { Advance(); }
+  void OnCancelled() override { Advance(); }
+
+  void Advance();
+  void OnJobDone(const absl::Status& status);
+
+  std::unique_ptr<storage::BackupSource> source_;  // Null again after the last message.
+  std::string message_;
+  FileJob job_{*this};
+  bool admitted_ = false;
+  bool job_queued_ = false;
+};
+
+}  // namespace inkwell::server

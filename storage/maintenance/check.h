@@ -1,0 +1,15 @@
+#pragma once
+
+#include "inkwell/v1/admin.pb.h"
+#include "storage/sqlite/connection.h"
+
+namespace inkwell::storage {
+
+inline constexpr ErrorKind kCheckFailed{Code::kDataLoss, "CHECK_FAILED"};
+
+// Looks for damage, broken foreign keys and gaps in the modules' histories. Those are findings, as
+// is whatever in the file keeps a part of the check from running.
+absl::Status CheckDatabase(Connection& connection, const v1::CheckRequest& request,
+                           v1::CheckResponse& response);
+
+}  // namespace inkwell::storage

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "storage/sqlite/connection.h"
+
+namespace inkwell::storage {
+
+inline constexpr Duration kStatisticsInterval = std::chrono::minutes(1);
+
+// A chore's step. It samples the tables whose planner statistics are missing or far off, and has
+// every connection load the result. If there are no such tables, it writes nothing.
+absl::StatusOr<bool> RefreshStatistics(Connection& connection);
+
+}  // namespace inkwell::storage
