@@ -14,11 +14,13 @@ std::counting_semaphore<kMaxBackups> backup_places(kMaxBackups);
 }  // namespace
 
 BackupCall::~BackupCall() {
-  if (admitted_) backup_places.release();
+  if (admitted_ && !job_.gave_up_place) backup_places.release();
 }
 
 absl::Status BackupCall::FileJob::Run(storage::Connection& connection) {
   if (discards) {
+    gave_up_place = true;
+    backup_places.release();
     call.source_.reset();
     return absl::OkStatus();
   }

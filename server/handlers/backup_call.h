@@ -21,6 +21,7 @@ class BackupCall final : public StreamCall {
 
     BackupCall& call;
     bool discards = false;  // Freeing a large file is too slow for the loop.
+    bool gave_up_place = false;
   };
 
   void OnMessage(ReceivedBytes message) override;

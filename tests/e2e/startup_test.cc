@@ -91,16 +91,17 @@ TEST_F(StartupTest, FilesAndSocketArePrivateWhateverTheUmask) {
   }
 }
 
-TEST_F(StartupTest, AnExistingDatabaseIsServedAsItIs) {
+TEST_F(StartupTest, AnExistingDatabaseGainsNothingButStatistics) {
   Daemon adopter;
   Outsider(adopter.database()).Rows("CREATE TABLE theirs(x); INSERT INTO theirs VALUES (1)");
   ASSERT_OK(adopter.Start());
   EXPECT_OK(
       Client({.address = adopter.address()}).Execute(Sql("SELECT x FROM theirs", ExpectRows(1))));
   EXPECT_EQ(adopter.Stop(), 0);
-  EXPECT_THAT(
-      Outsider(adopter.database()).Rows("SELECT name FROM sqlite_schema; PRAGMA journal_mode"),
-      ElementsAre("theirs", "wal"));
+  EXPECT_THAT(Outsider(adopter.database())
+                  .Rows("SELECT name FROM sqlite_schema WHERE name NOT GLOB 'sqlite_stat*'; PRAGMA "
+                        "journal_mode"),
+              ElementsAre("theirs", "wal"));
 }
 
 TEST_F(StartupTest, TheLogNamesTheProfileAndFullIsTheDefault) {
