@@ -18,7 +18,6 @@ inline constexpr ErrorKind kUnknownSavepoint{Code::kInvalidArgument, "UNKNOWN_SA
 inline constexpr ErrorKind kForbiddenSql{Code::kPermissionDenied, "FORBIDDEN_SQL"};
 inline constexpr ErrorKind kRoleTooLow{Code::kPermissionDenied, "ROLE_TOO_LOW"};
 inline constexpr ErrorKind kReservedTarget{Code::kPermissionDenied, "RESERVED_TARGET"};
-inline constexpr ErrorKind kUnimplemented{Code::kUnimplemented, "UNIMPLEMENTED"};
 
 // The data says no.
 inline constexpr ErrorKind kUnknownTemplate{Code::kNotFound, "UNKNOWN_TEMPLATE"};
@@ -67,6 +66,8 @@ inline constexpr ErrorKind kResponseTooLarge{Code::kResourceExhausted, "RESPONSE
 inline constexpr ErrorKind kQueueFull{Code::kResourceExhausted, "QUEUE_FULL"};
 inline constexpr ErrorKind kTooManySnapshots{Code::kResourceExhausted, "TOO_MANY_SNAPSHOTS"};
 inline constexpr ErrorKind kTooManySavepoints{Code::kResourceExhausted, "TOO_MANY_SAVEPOINTS"};
+inline constexpr ErrorKind kTooManyCalls{Code::kResourceExhausted, "TOO_MANY_CALLS"};
+inline constexpr ErrorKind kTempFilesTooLarge{Code::kResourceExhausted, "TEMP_FILES_TOO_LARGE"};
 inline constexpr ErrorKind kOutOfMemory{Code::kResourceExhausted, "OUT_OF_MEMORY"};
 inline constexpr ErrorKind kDiskFull{Code::kResourceExhausted, "DISK_FULL"};
 inline constexpr ErrorKind kTransactionTimedOut{Code::kAborted, "TRANSACTION_TIMED_OUT"};

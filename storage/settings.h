@@ -42,7 +42,8 @@ struct Settings {
   size_t max_response_size = 4 * kMiB;
   size_t max_queue_size = 64 * kMiB;
   size_t max_wal_size = 256 * kMiB;
-  size_t max_sql_memory = 512 * kMiB;  // For the large values of all running statements.
+  size_t max_sql_memory = 512 * kMiB;  // For all running statements.
+  size_t max_temp_size = 2048 * kMiB;  // For their temporary files.
 };
 
 }  // namespace inkwell::storage

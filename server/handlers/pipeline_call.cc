@@ -167,7 +167,6 @@ std::optional<absl::Status> PipelineCall::StartItem(Item& item, std::string_view
   if (kind.request == nullptr) {
     return storage::kInvalidRequest("the call has no request that this daemon knows");
   }
-  if (kind.route == nullptr) return storage::kUnimplemented(kind.request->name());
   item.timer.Start(kind.route->observer, received_at_);
   item.deadline = {
       received_at_ + (call.timeout_ms() == 0 ? settings.default_deadline
