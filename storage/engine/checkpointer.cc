@@ -124,6 +124,10 @@ void Checkpointer::MakeReadyForReset(bool urgent) {
 }
 
 bool Checkpointer::AwaitReaders(bool urgent) {
+  if (snapshots_.pinned()) {
+    holder_ = WalHolder::kLongRead;
+    return false;
+  }
   if (!urgent) return snapshots_.AwaitCurrent(kReaderPatience, /*evict=*/false);
   if (snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false)) return true;
   holder_ = WalHolder::kLongRead;

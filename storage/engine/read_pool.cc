@@ -120,7 +120,7 @@ absl::Status ReadPool::Run(Reader& reader, Job& job) {
     ABSL_ASSIGN_OR_RETURN(reader.connection, Connection::Open(path_, settings_, {}));
   }
   Connection& connection = *reader.connection;
-  const Snapshot snapshot(job.may_hold_wal ? wal_holders_ : snapshots_, connection);
+  const Snapshot snapshot(snapshots_, connection, job.may_hold_wal);
   const auto check = [&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(snapshot.Check());
     return job.deadline.Check(Clock::now(), drain_deadline_);

@@ -67,7 +67,6 @@ class ReadPool {
   const Settings& settings_;
   Snapshots& snapshots_;
   Replica* const replica_;
-  Snapshots wal_holders_;  // Hidden from the checkpointer.
   std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
 
   absl::Mutex mutex_;

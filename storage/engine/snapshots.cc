@@ -12,10 +12,16 @@ bool Snapshots::AwaitCurrent(Duration patience, bool evict) {
   return mutex_.AwaitWithTimeout(absl::Condition(&closed), absl::FromChrono(patience));
 }
 
-Snapshot::Snapshot(Snapshots& all, Connection& connection) : all_(all), connection_(connection) {
+bool Snapshots::pinned() {
+  absl::MutexLock lock(mutex_);
+  return open_by_era_.contains(kPinned);
+}
+
+Snapshot::Snapshot(Snapshots& all, Connection& connection, bool pins_wal)
+    : all_(all), connection_(connection) {
   {
     absl::MutexLock lock(all_.mutex_);
-    era_ = all_.era_;
+    if (!pins_wal) era_ = all_.era_;
     ++all_.open_by_era_[era_];
   }
   began_ = connection_.Control("BEGIN");

@@ -18,8 +18,13 @@ class Snapshots {
   // tells them to stop first.
   bool AwaitCurrent(Duration patience, bool evict);
 
+  // Whether one is open that is neither awaited nor evicted, so that no reset can succeed.
+  bool pinned();
+
  private:
   friend class Snapshot;
+
+  static constexpr uint64_t kPinned = UINT64_MAX;  // An era that never comes.
 
   absl::Mutex mutex_;
   uint64_t era_ ABSL_GUARDED_BY(mutex_) = 1;
@@ -30,7 +35,7 @@ class Snapshots {
 // One read transaction. SQLite fixes what it sees at its first read.
 class Snapshot {
  public:
-  Snapshot(Snapshots& all, Connection& connection);
+  Snapshot(Snapshots& all, Connection& connection, bool pins_wal = false);
   Snapshot(const Snapshot&) = delete;
   ~Snapshot();
 
@@ -40,7 +45,7 @@ class Snapshot {
  private:
   Snapshots& all_;
   Connection& connection_;
-  uint64_t era_;
+  uint64_t era_ = Snapshots::kPinned;
   absl::Status began_;
 };
 
