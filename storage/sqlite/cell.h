@@ -4,8 +4,6 @@
 #include <string_view>
 #include <variant>
 
-struct sqlite3_value;
-
 namespace inkwell::storage {
 
 struct Null {};
@@ -15,8 +13,5 @@ struct BlobView {
 
 // A view of one value in one of SQLite's five storage classes. Text need not be valid UTF-8.
 using Cell = std::variant<Null, int64_t, double, std::string_view, BlobView>;
-
-// Valid for as long as `value` is unchanged.
-Cell ToCell(sqlite3_value* value);
 
 }  // namespace inkwell::storage

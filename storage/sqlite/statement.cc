@@ -10,34 +10,10 @@ namespace {
 
 constexpr int kRunsToSkipAfterNotBrief = 32;
 
-std::string_view BytesOf(const void* data, int size) {
-  if (data == nullptr) return {};
-  return {static_cast<const char*>(data), static_cast<size_t>(size)};
-}
-
 // SQLite binds a null pointer as NULL, whatever the length.
 const char* NonNullData(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
 
 }  // namespace
-
-Cell ToCell(sqlite3_value* value) {
-  switch (sqlite3_value_type(value)) {
-    case SQLITE_INTEGER:
-      return int64_t{sqlite3_value_int64(value)};
-    case SQLITE_FLOAT:
-      return sqlite3_value_double(value);
-    case SQLITE_TEXT: {
-      const void* data = sqlite3_value_text(value);
-      return BytesOf(data, sqlite3_value_bytes(value));
-    }
-    case SQLITE_BLOB: {
-      const void* data = sqlite3_value_blob(value);
-      return BlobView{BytesOf(data, sqlite3_value_bytes(value))};
-    }
-    default:
-      return Null{};
-  }
-}
 
 Program::~Program() { sqlite3_finalize(handle); }
 
@@ -84,6 +60,9 @@ absl::Status Statement::BindCell(int index, const Cell& cell, bool copy) {
 }
 
 absl::StatusOr<bool> Statement::Step() {
+  if (lost_value_) [[unlikely]] {
+    return Failure(SQLITE_NOMEM);
+  }
   connection_->WillStep(*program_);
   const int code = sqlite3_step(handle());
   if (code == SQLITE_ROW) return true;
@@ -111,7 +90,31 @@ std::string_view Statement::declared_type(int index) const {
   return absl::NullSafeStringView(sqlite3_column_decltype(handle(), index));
 }
 
-Cell Statement::cell(int index) const { return ToCell(sqlite3_column_value(handle(), index)); }
+std::string_view Statement::BytesOf(const void* data, int size) const {
+  if (data != nullptr) return {static_cast<const char*>(data), static_cast<size_t>(size)};
+  lost_value_ |= sqlite3_errcode(connection_->handle()) == SQLITE_NOMEM;
+  return {};
+}
+
+Cell Statement::cell(int index) const {
+  sqlite3_value* const value = sqlite3_column_value(handle(), index);
+  switch (sqlite3_value_type(value)) {
+    case SQLITE_INTEGER:
+      return int64_t{sqlite3_value_int64(value)};
+    case SQLITE_FLOAT:
+      return sqlite3_value_double(value);
+    case SQLITE_TEXT: {
+      const void* data = sqlite3_value_text(value);
+      return BytesOf(data, sqlite3_value_bytes(value));
+    }
+    case SQLITE_BLOB: {
+      const void* data = sqlite3_value_blob(value);
+      return BlobView{BytesOf(data, sqlite3_value_bytes(value))};
+    }
+    default:
+      return Null{};
+  }
+}
 
 int64_t Statement::integer(int index) const { return sqlite3_column_int64(handle(), index); }
 

@@ -70,7 +70,8 @@ class Statement {
   std::string_view column_name(int index) const;
   std::string_view declared_type(int index) const;
 
-  // Of the current row; valid until the next step. The typed ones convert as SQLite does.
+  // Of the current row; valid until the next step. The typed ones convert as SQLite does. A value
+  // that SQLite has no memory for comes out empty, and the next step then fails.
   Cell cell(int index) const;
   int64_t integer(int index) const;
   std::string_view bytes(int index) const;
@@ -78,9 +79,11 @@ class Statement {
  private:
   absl::Status BindCell(int index, const Cell& cell, bool copy);
   absl::Status Failure(int code);
+  std::string_view BytesOf(const void* data, int size) const;
 
   Connection* connection_;
   std::shared_ptr<Program> program_;
+  mutable bool lost_value_ = false;
 };
 
 }  // namespace inkwell::storage

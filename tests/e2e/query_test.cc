@@ -59,6 +59,15 @@ TEST_F(QueryTest, ARowLargerThanAMessageArrivesWhole) {
   EXPECT_EQ(row->values(0).blob().size(), kBytes);
 }
 
+TEST_F(QueryTest, AValueThatFindsNoMemoryIsNeverSentEmpty) {
+  Restart({"--max-sql-memory", "1MiB"});
+  // SQLite expands the second value only when it is read. The first fills a message.
+  RowStream rows =
+      client().Query(Sql(Counting("SELECT zeroblob(200000), zeroblob(2000000 + x) FROM n", 3)));
+  EXPECT_EQ(CountRest(rows), 0);
+  EXPECT_THAT(rows.status(), FailsSaying(Code::kResourceExhausted, "max-sql-memory"));
+}
+
 TEST_F(QueryTest, AFailureAfterSomeRowsEndsTheStreamWithIt) {
   RowStream rows = client().Query(
       Sql(Counting("SELECT zeroblob(8192), json(iif(x < 1000, '1', 'bad')) FROM n", 2000)));
