@@ -18,7 +18,8 @@ template <typename Stub, typename Request, typename Response>
 using StreamingMethod =
     std::unique_ptr<grpc::ClientReader<Response>> (Stub::*)(grpc::ClientContext*, const Request&);
 
-// Any server-streaming RPC. It is opened again only before its first message.
+// Any server-streaming RPC. The first Read opens it, so that Cancel can end a wait for the
+// connection. It is opened again only before its first message.
 template <typename Stub, typename Request, typename Response>
 class ServerStream final : public Stream<Response> {
  public:
@@ -26,9 +27,7 @@ class ServerStream final : public Stream<Response> {
       : opener_(std::move(opener)),
         method_(method),
         request_(std::move(request)),
-        status_(CheckRequestSize(request_.ByteSizeLong())) {
-    if (status_.ok()) Open();
-  }
+        status_(CheckRequestSize(request_.ByteSizeLong())) {}
 
   ~ServerStream() override {
     if (!reader_) return;
@@ -37,6 +36,7 @@ class ServerStream final : public Stream<Response> {
   }
 
   bool Read(Response& message) override {
+    if (!std::exchange(opened_, true) && status_.ok()) Open();
     while (reader_) {
       if (!cancelled() && reader_->Read(&message)) return answered_ = true;
       const grpc::Status ended = std::exchange(reader_, nullptr)->Finish();
@@ -83,6 +83,7 @@ class ServerStream final : public Stream<Response> {
   const StreamingMethod<Stub, Request, Response> method_;
   const Request request_;
   absl::Status status_;
+  bool opened_ = false;
   bool answered_ = false;
 
   absl::Mutex mutex_;
