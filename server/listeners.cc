@@ -11,7 +11,7 @@
 namespace inkwell::server {
 namespace {
 
-// Finds out within this long that a peer has vanished. Clients may ping as often as every 5 s.
+// A quiet peer is pinged after the first, and dropped if it does not answer in gRPC's 20 s.
 constexpr int kKeepaliveMs = 60'000;
 constexpr int kShortestPingIntervalMs = 5'000;
 
@@ -88,14 +88,12 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listeners::Start(grpc::ServerBuild
   for (HostPort& tcp : tcp_) {
     builder.AddListeningPort(absl::StrCat(tcp.host, ":", tcp.port), tcp_credentials_, &tcp.port);
   }
-  if (!tcp_.empty()) {
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT,
-                               0);  // Else two daemons could share a port.
-    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
-    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
-    builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
-                               kShortestPingIntervalMs);
-  }
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Else two daemons could share a port.
+  if (!tcp_.empty()) builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
+  // By default gRPC drops a client that pings more often than every five minutes.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                             kShortestPingIntervalMs);
   const std::string wanted = Describe();
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (!server) return kCannotListen("cannot listen on all of ", wanted);

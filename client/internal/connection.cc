@@ -11,6 +11,8 @@
 namespace inkwell::client_internal {
 namespace {
 
+constexpr int kKeepaliveMs = 60'000;
+
 std::shared_ptr<grpc::ChannelCredentials> CredentialsFor(const ClientOptions& options) {
   if (const auto& tls = options.tls) {
     return grpc::SslCredentials({.pem_root_certs = tls->authorities,
@@ -28,6 +30,11 @@ std::shared_ptr<grpc::Channel> NewChannel(const ClientOptions& options) {
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);  // Only policy.h may repeat a request.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Else a stream would wait for ever on a machine that has vanished.
+  if (!options.address.starts_with("unix:")) {
+    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
+    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  }
   return grpc::CreateCustomChannel(options.address, CredentialsFor(options), arguments);
 }
 
