@@ -44,7 +44,7 @@ TEST_F(SharedFileTest, TheWalStaysBoundedUnderOverlappingReaders) {
     readers.emplace_back(
         [=, this](const std::stop_token& stop) { ReadUntilStopped(stop, length); });
   }
-  EXPECT_LE(WriteSteadily(32), 5U << 20);  // Readers are ended once the WAL is past its limit.
+  EXPECT_LE(WriteSteadily(32), 4U << 20);
   for (int left = 2000; left > 0 && unread.Next() != nullptr;) --left;
   EXPECT_THAT(unread.status(), Fails(Code::kAborted, "SNAPSHOT_TOO_OLD"));
 }

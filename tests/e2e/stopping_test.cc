@@ -4,6 +4,7 @@
 #include <ranges>
 #include <thread>
 
+#include "inkwell/v1/outbox.grpc.pb.h"
 #include "tests/support/fixture.h"
 #include "tests/support/outsider.h"
 #include "tests/support/raw_calls.h"
@@ -75,6 +76,14 @@ TEST_F(StoppingTest, SigtermFinishesOrFailsEverythingThatIsOpen) {
   // No time limit may do the work of the shutdown.
   Restart({"--write-idle-timeout", "600s", "--write-contended-timeout", "600s",
            "--write-total-timeout", "600s", "--read-idle-timeout", "600s"});
+  Must("CREATE TABLE filler AS SELECT zeroblob(30000000)");
+  const auto backup = client().Backup();
+  v1::BackupResponse part;
+  ASSERT_TRUE(backup->Read(part));
+  grpc::ClientContext subscribing;
+  const auto subscriber = v1::OutboxService::NewStub(Connect(daemon))->Subscribe(&subscribing, {});
+  v1::SubscribeResponse page;
+  ASSERT_TRUE(subscriber->Read(&page));
   Transaction idle = client().BeginWrite();
   ASSERT_OK(idle.Execute(InsertTag("uncommitted")));
   Transaction snapshot = client().BeginRead();
@@ -101,6 +110,10 @@ TEST_F(StoppingTest, SigtermFinishesOrFailsEverythingThatIsOpen) {
   EXPECT_FALSE(snapshot.Execute(Sql("SELECT 1")).ok());
   while (stalled.Next() != nullptr) continue;
   EXPECT_THAT(stalled.status(), Fails(Code::kUnavailable));
+  EXPECT_FALSE(subscriber->Read(&page));
+  EXPECT_THAT(FromGrpcStatus(subscriber->Finish()), Fails(Code::kUnavailable, "SHUTTING_DOWN"));
+  while (backup->Read(part)) EXPECT_EQ(part.sha256(), "");
+  EXPECT_THAT(backup->status(), Fails(Code::kUnavailable));
   EXPECT_EQ(Outsider(daemon.database()).Rows("SELECT tag FROM item ORDER BY id"), acknowledged);
 }
 

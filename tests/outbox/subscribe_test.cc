@@ -85,17 +85,6 @@ TEST_F(SubscribeTest, ASlowSubscriberHoldsNeitherTheBacklogNorASnapshot) {
   EXPECT_EQ(rest.back(), "161:last");
 }
 
-TEST_F(SubscribeTest, SigtermEndsTheStreamWithShuttingDown) {
-  grpc::ClientContext context;
-  const auto stream = v1::OutboxService::NewStub(Connect(daemon))->Subscribe(&context, {});
-  v1::SubscribeResponse page;
-  ASSERT_TRUE(stream->Read(&page));
-  EXPECT_EQ(daemon.Stop(), 0);
-  EXPECT_FALSE(stream->Read(&page));
-  EXPECT_THAT(FromGrpcStatus(stream->Finish()), Fails(Code::kUnavailable, "SHUTTING_DOWN"));
-  Restart();
-}
-
 TEST_F(SubscribeTest, ItResumesAfterTheLastMessageAndNotAtTheAcknowledgment) {
   EmitEach({"a"});
   const Subscription subscription = client().Subscribe(AsConsumer("mail"));
