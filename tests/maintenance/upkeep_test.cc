@@ -98,5 +98,30 @@ TEST_F(UpkeepTest, StatisticsAreGatheredAtStartAndReadersFollowThem) {
   EXPECT_EQ(Rows("PRAGMA schema_version"), version);
 }
 
+TEST_F(UpkeepTest, TheRowsOfEveryKindOfLargeTableAndIndexAreEstimated) {
+  for (const char* sql :
+       {R"(CREATE TABLE "ba""re"(a))", R"(CREATE INDEX rare ON "ba""re"(a) WHERE a <= 5)",
+        "CREATE TABLE keyed(a PRIMARY KEY) WITHOUT ROWID", "CREATE TABLE listed(a)",
+        "CREATE INDEX every ON listed(a)", "CREATE INDEX some ON listed(a) WHERE a <= 5000"}) {
+    Must(sql);
+  }
+  for (const char* table : {R"("ba""re")", "keyed", "listed"}) {
+    Must(Counting(absl::StrCat("INSERT INTO ", table, " SELECT x FROM n"), 30000));
+  }
+  Restart();
+  MustExecute(InsertTag("queued behind the chore"));
+  for (const auto& [name, rows] : {std::pair{"ba\"re", 30000},
+                                   {"rare", 5},
+                                   {"keyed", 30000},
+                                   {"every", 30000},
+                                   {"some", 5000}}) {
+    EXPECT_EQ(Rows("SELECT CAST(stat AS INT) BETWEEN ?2 / 2 AND ?2 * 2 FROM sqlite_stat1 "
+                   "WHERE coalesce(idx, tbl) = ?1",
+                   name, rows),
+              Lines{"1"})
+        << name;
+  }
+}
+
 }  // namespace
 }  // namespace inkwell::test
