@@ -1,12 +1,9 @@
-#include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_split.h>
-#include <arpa/inet.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <filesystem>
 
 #include "tests/support/fixture.h"
+#include "tests/support/metrics_page.h"
 
 namespace inkwell::test {
 namespace {
@@ -15,29 +12,7 @@ using testing::HasSubstr;
 
 class MetricsTest : public DaemonTest {
  protected:
-  void RestartWithMetrics() {
-    constexpr std::string_view kAnnouncement = "metrics are at http://127.0.0.1:";
-    Restart({"--metrics-address", "127.0.0.1:0"});
-    const std::string log = daemon.log();
-    ASSERT_THAT(log, HasSubstr(kAnnouncement));
-    port_ = std::stoi(log.substr(log.find(kAnnouncement) + kAnnouncement.size()));
-  }
-
-  Lines Scrape() const {
-    const int connection = socket(AF_INET, SOCK_STREAM, 0);
-    const absl::Cleanup closer = [&] { close(connection); };
-    const sockaddr_in address{
-        .sin_family = AF_INET, .sin_port = htons(port_), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    EXPECT_EQ(connect(connection, reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
-    constexpr std::string_view kGet = "GET /metrics HTTP/1.0\r\n\r\n";
-    EXPECT_EQ(send(connection, kGet.data(), kGet.size(), MSG_NOSIGNAL), std::ssize(kGet));
-    std::string page;
-    char block[4096];
-    for (ssize_t size = 0; (size = read(connection, block, sizeof(block))) > 0;) {
-      page.append(block, size);
-    }
-    return absl::StrSplit(page, '\n');
-  }
+  void RestartWithMetrics() { Restart({"--metrics-address", "127.0.0.1:0"}); }
 
   bool HasTcpSocket() {
     const std::string process = absl::StrCat("/proc/", daemon.process().pid());
@@ -51,8 +26,6 @@ class MetricsTest : public DaemonTest {
     }
     return false;
   }
-
-  int port_ = 0;
 };
 
 TEST_F(MetricsTest, NothingListensUnlessAnAddressIsGiven) {
@@ -69,7 +42,7 @@ TEST_F(MetricsTest, UnaryAndPipelineCallsCountUnderTheirOwnRpc) {
     EXPECT_THAT(caller.Execute(InsertTag("a")), Fails(Code::kAlreadyExists));
   }
   EXPECT_OK(client().BeginWrite().Commit({InsertTag("c")}));
-  const Lines page = Scrape();
+  const Lines page = ScrapeMetrics(daemon);
   for (const char* line : {
            R"(inkwell_calls_total{rpc="DatabaseService.Execute"} 4)",
            R"(inkwell_calls_total{rpc="DatabaseService.Transact"} 1)",
@@ -95,7 +68,7 @@ TEST_F(MetricsTest, GaugesShowTheEngineAndTheOutboxAsTheyAreNow) {
   ASSERT_OK(client().Acknowledge(first));
   Transaction reader = client().BeginRead();
   ASSERT_OK(reader.Begin());
-  const Lines page = Scrape();
+  const Lines page = ScrapeMetrics(daemon);
   for (const char* line :
        {R"(inkwell_outbox_lag{consumer="feed \"a\"\n"} 2)", "inkwell_open_read_transactions 1",
         "inkwell_running_reads 1", R"(inkwell_wal_held{by="another process"} 0)"}) {
@@ -103,7 +76,8 @@ TEST_F(MetricsTest, GaugesShowTheEngineAndTheOutboxAsTheyAreNow) {
   }
 
   ASSERT_OK(client().DeleteConsumer(first.consumer()));
-  EXPECT_THAT(Scrape(), testing::Not(testing::Contains(HasSubstr("inkwell_outbox_lag"))));
+  EXPECT_THAT(ScrapeMetrics(daemon),
+              testing::Not(testing::Contains(HasSubstr("inkwell_outbox_lag"))));
 }
 
 TEST_F(MetricsTest, ABadOrTakenAddressIsRefusedBeforeTheFileIsMade) {
@@ -111,7 +85,7 @@ TEST_F(MetricsTest, ABadOrTakenAddressIsRefusedBeforeTheFileIsMade) {
   const std::pair<std::string, std::string> refusals[] = {
       {"nonsense", "is not of the form HOST:PORT"},
       {"127.0.0.1:70000", "is not of the form HOST:PORT"},
-      {absl::StrCat("127.0.0.1:", port_), "the port is in use"}};
+      {absl::StrCat("127.0.0.1:", MetricsPort(daemon)), "the port is in use"}};
   for (const auto& [address, cause] : refusals) {
     Daemon second;
     ASSERT_FALSE(second.Start({"--metrics-address", address}).ok());
