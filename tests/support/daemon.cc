@@ -9,6 +9,11 @@
 namespace inkwell::test {
 
 absl::Status Daemon::Start(std::vector<std::string> flags) {
+  ABSL_RETURN_IF_ERROR(Launch(std::move(flags)));
+  return process_->AwaitOutput(Process::kStderr, kReadyLog);
+}
+
+absl::Status Daemon::Launch(std::vector<std::string> flags) {
   if (process_) Stop();
   flags_ = std::move(flags);
   Command command{
@@ -18,7 +23,7 @@ absl::Status Daemon::Start(std::vector<std::string> flags) {
   };
   command.arguments.append_range(flags_);
   ABSL_ASSIGN_OR_RETURN(process_, Process::Spawn(command));
-  return process_->AwaitOutput(Process::kStderr, kReadyLog);
+  return absl::OkStatus();
 }
 
 int Daemon::Stop() {

@@ -26,6 +26,7 @@ class Daemon {
 
   // Stops the daemon if it runs, starts it with these extra flags, and waits until it serves.
   absl::Status Start(std::vector<std::string> flags = {});
+  absl::Status Launch(std::vector<std::string> flags = {});  // The same, without the wait.
   absl::Status Restart() { return Start(flags_); }
 
   const TempDirectory& directory() const { return directory_; }
