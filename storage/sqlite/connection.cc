@@ -126,7 +126,11 @@ absl::Status Connection::Control(std::string_view sql) {
 }
 
 void Connection::Rollback() {
-  if (in_transaction()) Control("ROLLBACK").IgnoreError();  // It ends even if this reports a fault.
+  // Once the statement runs, the transaction ends whatever it reports. Getting that far takes a
+  // little memory, and nothing else may use the connection before then.
+  while (in_transaction() && kOutOfMemory.Is(Control("ROLLBACK"))) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle()) == 0; }
