@@ -3,6 +3,9 @@
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
+#include <cerrno>
+
+#include "storage/sqlite/result_code.h"
 #include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
@@ -91,11 +94,8 @@ absl::StatusOr<bool> Checkpointer::CopyAll() {
     absl::MutexLock lock(mutex_);
     if (!failed_sync_.ok()) return failed_sync_;
   }
-  if (progress.code == SQLITE_BUSY) return false;
-  if (progress.code != SQLITE_OK) {
-    return kIoError.With(absl::StrCat("the checkpoint failed: ", sqlite3_errstr(progress.code)),
-                         progress.code);
-  }
+  if (kBusy.Is(progress.status)) return false;
+  ABSL_RETURN_IF_ERROR(WithContext(progress.status, "the checkpoint failed"));
   if (progress.copied < progress.frames) return false;
   snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false);
   absl::MutexLock copying(copy_mutex_);
@@ -142,12 +142,14 @@ Checkpointer::Progress Checkpointer::Copy() {
                                        &progress.frames, &progress.copied);
   if (code == SQLITE_OK && progress.copied > 0) code = SyncDatabase(*connection_);
   if (code == SQLITE_OK) return progress;
-  if (code != SQLITE_BUSY) spdlog::error("a checkpoint failed: {}", sqlite3_errstr(code));
+  const absl::Status status =
+      StatusOfResultCode(code, sqlite3_errstr(code), errno, connection_->settings());
+  if (!kBusy.Is(status)) spdlog::error("a checkpoint failed: {}", status.message());
   if (code == SQLITE_IOERR_FSYNC) {
     absl::MutexLock lock(mutex_);
     failed_sync_ = kIoError.With("the database file could not be synced", code);
   }
-  return {.frames = frames_, .copied = 0, .code = code};
+  return {.frames = frames_, .copied = 0, .status = status};
 }
 
 void Checkpointer::CopyInBackground() {

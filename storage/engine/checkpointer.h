@@ -40,7 +40,7 @@ class Checkpointer {
   struct Progress {
     int frames = 0;
     int copied = 0;
-    int code = 0;  // SQLite's.
+    absl::Status status;
   };
   enum class Background { kIdle, kCopying, kCaughtUp, kStopping };
 

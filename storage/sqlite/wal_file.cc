@@ -17,16 +17,40 @@ constexpr size_t kLargestWrite = 124 * kKiB;  // SQLite's Unix VFS takes less th
 constexpr size_t kExtension = 8 * kLargestWrite;
 constexpr size_t kSmallCommit = 64 * kKiB;
 
+// SQLite's Unix VFS answers EIO with a code that reaches us as "the file is malformed". That VFS
+// has one table of methods for databases, and one for all other files.
+template <bool kIsDatabase>
+void TellFailedReadsFromDamage(sqlite3_file& file) {
+  static const sqlite3_io_methods* const kBelow = file.pMethods;
+  static const sqlite3_io_methods kMethods = [] {
+    sqlite3_io_methods methods = *kBelow;
+    methods.xRead = [](sqlite3_file* self, void* data, int size, sqlite3_int64 offset) {
+      const int code = kBelow->xRead(self, data, size, offset);
+      return code == SQLITE_IOERR_CORRUPTFS ? SQLITE_IOERR_READ : code;
+    };
+    return methods;
+  }();
+  if (file.pMethods == kBelow) file.pMethods = &kMethods;
+}
+
+int OpenBelow(sqlite3_vfs* layer, const char* path, sqlite3_file* file, int flags, int* out_flags) {
+  auto* below = static_cast<sqlite3_vfs*>(layer->pAppData);
+  const int code = below->xOpen(below, path, file, flags, out_flags);
+  if (code != SQLITE_OK) return code;
+  (flags & SQLITE_OPEN_MAIN_DB) != 0 ? TellFailedReadsFromDamage<true>(*file)
+                                     : TellFailedReadsFromDamage<false>(*file);
+  return code;
+}
+
 // The memory that SQLite provides holds this, and then the file of the VFS below.
 class WalFile : public sqlite3_file {
  public:
   static int Open(sqlite3_vfs* layer, const char* path, sqlite3_file* memory, int flags,
                   int* out_flags) {
-    auto* below = static_cast<sqlite3_vfs*>(layer->pAppData);
-    if ((flags & SQLITE_OPEN_WAL) == 0) return below->xOpen(below, path, memory, flags, out_flags);
+    if ((flags & SQLITE_OPEN_WAL) == 0) return OpenBelow(layer, path, memory, flags, out_flags);
     auto* inner = reinterpret_cast<sqlite3_file*>(static_cast<WalFile*>(memory) + 1);
     memory->pMethods = nullptr;
-    const int code = below->xOpen(below, path, inner, flags, out_flags);
+    const int code = OpenBelow(layer, path, inner, flags, out_flags);
     if (code == SQLITE_OK) new (memory) WalFile(inner, path);
     return code;
   }
