@@ -43,16 +43,20 @@ Checkpointer::Checkpointer(std::unique_ptr<Connection> connection, size_t page_s
                         frames_to_start_),
       connection_(std::move(connection)),
       thread_([this] { CopyInBackground(); }) {
-  // The writer's connection decides about the last checkpoint.
-  sqlite3_db_config(connection_->handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  KeepWalOnClose(*connection_);  // The writer's connection decides about the last checkpoint.
 }
 
 Checkpointer::~Checkpointer() {
-  absl::MutexLock lock(mutex_);
-  background_ = Background::kStopping;
+  {
+    absl::MutexLock lock(mutex_);
+    background_ = Background::kStopping;
+  }
+  thread_.join();
+  if (sync_failed_) KeepWalOnClose(*writer_);
 }
 
 void Checkpointer::Watch(Connection& writer) {
+  writer_ = &writer;
   sqlite3_wal_hook(
       writer.handle(),
       [](void* context, sqlite3*, const char*, int frames) {
@@ -67,41 +71,37 @@ void Checkpointer::Watch(Connection& writer) {
       this);
 }
 
-absl::Status Checkpointer::AfterCommit() {
+void Checkpointer::AfterCommit() {
   const int frames = frames_;
   const bool urgent = frames >= next_urgent_attempt_;
+  if (frames < next_attempt_ && !urgent) return;
   {
     absl::MutexLock lock(mutex_);
-    if (!failed_sync_.ok() || (frames < next_attempt_ && !urgent)) return failed_sync_;
     if (background_ == Background::kCaughtUp) {
       background_ = Background::kIdle;
     } else if (!urgent) {
       background_ = Background::kCopying;
-      return absl::OkStatus();
+      return;
     }
   }
   MakeReadyForReset(urgent);
   next_attempt_ = frames + frames_to_start_ / 4;
   if (urgent) next_urgent_attempt_ = frames + frames_to_insist_ / 2;
-  absl::MutexLock lock(mutex_);
-  return failed_sync_;
 }
 
 absl::StatusOr<bool> Checkpointer::CopyAll() {
   snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false);
   const Progress progress = Copy();
-  {
-    absl::MutexLock lock(mutex_);
-    if (!failed_sync_.ok()) return failed_sync_;
-  }
   if (kBusy.Is(progress.status)) return false;
   ABSL_RETURN_IF_ERROR(WithContext(progress.status, "the checkpoint failed"));
   if (progress.copied < progress.frames) return false;
   snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false);
   absl::MutexLock copying(copy_mutex_);
   sqlite3_busy_handler(connection_->handle(), nullptr, nullptr);  // So that this cannot wait.
-  if (sqlite3_wal_checkpoint_v2(connection_->handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
-                                nullptr) == SQLITE_OK) {
+  const int code = sqlite3_wal_checkpoint_v2(connection_->handle(), "main",
+                                             SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  if (code == SQLITE_IOERR_FSYNC) sync_failed_ = true;
+  if (code == SQLITE_OK) {
     frames_ = 0;
     next_attempt_ = frames_to_start_;
     next_urgent_attempt_ = frames_to_insist_;
@@ -137,6 +137,8 @@ bool Checkpointer::AwaitReaders(bool urgent) {
 
 Checkpointer::Progress Checkpointer::Copy() {
   absl::MutexLock copying(copy_mutex_);
+  // A later sync would succeed without storing what the failed one dropped.
+  if (sync_failed_) return {.frames = frames_, .status = kIoError("a sync has failed")};
   Progress progress;
   int code = sqlite3_wal_checkpoint_v2(connection_->handle(), "main", SQLITE_CHECKPOINT_PASSIVE,
                                        &progress.frames, &progress.copied);
@@ -145,10 +147,7 @@ Checkpointer::Progress Checkpointer::Copy() {
   const absl::Status status =
       StatusOfResultCode(code, sqlite3_errstr(code), errno, connection_->settings());
   if (!kBusy.Is(status)) spdlog::error("a checkpoint failed: {}", status.message());
-  if (code == SQLITE_IOERR_FSYNC) {
-    absl::MutexLock lock(mutex_);
-    failed_sync_ = kIoError.With("the database file could not be synced", code);
-  }
+  if (code == SQLITE_IOERR_FSYNC) sync_failed_ = true;
   return {.frames = frames_, .copied = 0, .status = status};
 }
 

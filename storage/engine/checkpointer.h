@@ -22,12 +22,15 @@ class Checkpointer {
   Checkpointer(std::unique_ptr<Connection> connection, size_t page_size, Snapshots& snapshots);
   ~Checkpointer();
 
-  // Takes over from the automatic checkpoints of `writer`.
+  // Takes over from the automatic checkpoints of `writer`, which must outlive this.
   void Watch(Connection& writer);
 
-  // Call on the writer's thread, outside a transaction. Fails if the database could not be
-  // synced: the WAL then holds the only safe copy, and must not be written again.
-  absl::Status AfterCommit();
+  // Call on the writer's thread, outside a transaction.
+  void AfterCommit();
+
+  // If so, the WAL holds the only safe copy: nothing more is copied, not even on closing, and it
+  // must not be written again. Thread-safe.
+  bool sync_failed() const { return sync_failed_; }
 
   // Why the WAL has not been reset, if it is past its limit. Thread-safe.
   WalHolder holder() const { return holder_; }
@@ -52,6 +55,8 @@ class Checkpointer {
   Snapshots& snapshots_;
   const int frames_to_start_;
   const int frames_to_insist_;
+  Connection* writer_ = nullptr;
+  std::atomic<bool> sync_failed_ = false;
   std::atomic<int> frames_ = 0;
   std::atomic<WalHolder> holder_ = WalHolder::kLargeTransaction;  // Unless a reader is found.
 
@@ -64,7 +69,6 @@ class Checkpointer {
 
   absl::Mutex mutex_;
   Background background_ ABSL_GUARDED_BY(mutex_) = Background::kIdle;
-  absl::Status failed_sync_ ABSL_GUARDED_BY(mutex_);
   std::jthread thread_;
 };
 

@@ -1,7 +1,6 @@
 #include "storage/engine/writer.h"
 
 #include <spdlog/spdlog.h>
-#include <sqlite3.h>
 
 #include <limits>
 #include <ranges>
@@ -22,12 +21,6 @@ constexpr ErrorKind kDelaysNeighbours{Code::kInternal, "DELAYS_NEIGHBOURS"};
 // A savepoint copies each page that its job changes, so groups go without until a job fails after
 // it wrote. That group is run again with savepoints, and so are the next ones for this long.
 constexpr Duration kSavepointPeriod = std::chrono::seconds(1);
-
-// Whether a commit that failed so may still turn out to be in the WAL.
-bool LeavesOutcomeUnknown(const absl::Status& failure) {
-  return kIoError.Is(failure) || kOutOfMemory.Is(failure) ||
-         ToError(failure).sqlite_code() == SQLITE_IOERR_SHMSIZE;
-}
 
 }  // namespace
 
@@ -93,14 +86,17 @@ void Writer::Loop() {
       while (queue_.empty() && !stopping_) wake_.Wait(&mutex_);
       if (queue_.empty()) return;
     }
+    if (HaltIfSyncFailed()) continue;
     if (absl::Status begun = Begin(); begun.ok()) {
       RunGroup();
     } else if (!kBusy.Is(begun)) {
       FailQueued([&](const Job&) { return begun; });
     }
+    const bool halted = HaltIfSyncFailed();
     Deliver(std::exchange(group_, {}));
     if (std::exchange(announced_, false)) listeners_.on_announced_commit();
-    if (const absl::Status synced = checkpointer_.AfterCommit(); !synced.ok()) Halt(synced);
+    if (!halted) checkpointer_.AfterCommit();
+    HaltIfSyncFailed();
   }
 }
 
@@ -143,11 +139,7 @@ void Writer::RunGroup() {
     const bool failed = !status.ok();
     const bool gave_way = kDelaysNeighbours.Is(status);
     group_.push_back({job, std::move(status)});
-    if (job->outside_transaction) {
-      const absl::Status& outcome = group_.back().status;
-      if (failed && ToError(outcome).sqlite_code() == SQLITE_IOERR_FSYNC) Halt(outcome);
-      return connection_.Rollback();
-    }
+    if (job->outside_transaction) return connection_.Rollback();
     // The first job met only committed data, so its failure is final at once.
     if (failed && predecessors == 0) return connection_.Rollback();
     // The others are lost or must not wait. They get a commit of their own, and this job is run
@@ -198,10 +190,8 @@ void Writer::Commit() {
   announced_ = status.ok() && connection_.TakeAnnouncement();
   if (status.ok()) return;
   connection_.Rollback();
-  if (LeavesOutcomeUnknown(status)) {
-    Halt(status);
-    status = kOutcomeUnknown("the commit failed, and may yet be found after a restart: ",
-                             status.message());
+  if (kOutcomeUnknown.Is(status)) {
+    spdlog::error("{}", status.message());
   } else if (group_.size() > 1) {
     return RequeueGroup(std::vector<size_t>(group_.size(), 1));  // Each meets its own fate.
   }
@@ -216,18 +206,21 @@ void Writer::RequeueGroup(std::vector<size_t> sizes) {
   group_.clear();
 }
 
-void Writer::Halt(const absl::Status& cause) {
-  absl::Status halted =
-      kWriterHalted("the daemon writes nothing more until it is restarted: ", cause.message());
+// The kernel may have dropped what it could not store, and the next sync would not say so.
+bool Writer::HaltIfSyncFailed() {
+  if (halted_ || !(checkpointer_.sync_failed() || WalSyncFailed(connection_))) return halted_;
+  halted_ = true;
+  absl::Status refusal =
+      kWriterHalted("a sync has failed, so the daemon writes nothing more until it is restarted");
+  spdlog::critical("{}", refusal.message());
+  KeepWalOnClose(connection_);
+  listeners_.on_halt();
   {
     absl::MutexLock lock(mutex_);
-    if (kWriterHalted.Is(refusal_)) return;
-    refusal_ = halted;
+    refusal_ = refusal;
   }
-  spdlog::critical("{}", halted.message());
-  sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-  listeners_.on_halt();
-  FailQueued([&](const Job&) { return halted; });
+  FailQueued([&](const Job&) { return refusal; });
+  return true;
 }
 
 }  // namespace inkwell::storage

@@ -45,7 +45,7 @@ class Writer {
   void Commit();
   void RequeueGroup(std::vector<size_t> sizes);
   void FailQueued(absl::FunctionRef<absl::Status(const Job&)> check);
-  void Halt(const absl::Status& cause);
+  bool HaltIfSyncFailed();
 
   Connection& connection_;
   Checkpointer& checkpointer_;
@@ -63,6 +63,7 @@ class Writer {
   std::vector<size_t> next_group_sizes_;  // Caps on the next groups, last first.
   TimePoint savepoints_until_;
   bool announced_ = false;
+  bool halted_ = false;
 
   std::jthread thread_;
 };

@@ -63,19 +63,26 @@ class WalFile : public sqlite3_file {
     return file != nullptr && file->pMethods == &kMethods ? static_cast<WalFile*>(file) : nullptr;
   }
 
-  // Between these, the caller holds the write lock, and success ends with a sync.
-  void BeginCommit(size_t extend_up_to) {
+  // Between these, the caller holds the write lock.
+  void BeginCommit(const Settings& settings) {
     committing_ = true;
-    extend_up_to_ = static_cast<int64_t>(extend_up_to);
+    // Without a sync, nothing would tell us to write the frames before SQLite publishes them.
+    joining_ = settings.durability == Durability::kFull;
+    may_hold_commit_ = false;
+    extend_up_to_ = static_cast<int64_t>(UsualWalSize(settings));
     commit_bytes_ = 0;
   }
   // Says whether all was written. The rest is dropped: the lock has gone, and its place with it.
   bool EndCommit() {
-    committing_ = false;
+    committing_ = joining_ = false;
     const bool complete = pending_.empty();
     pending_.clear();
     return complete;
   }
+
+  // Of the latest commit.
+  bool may_hold_commit() const { return may_hold_commit_; }
+  bool sync_failed() const { return sync_failed_; }
 
  private:
   WalFile(sqlite3_file* inner, const char* path)
@@ -105,7 +112,7 @@ class WalFile : public sqlite3_file {
   static int Write(sqlite3_file* file, const void* data, int size, sqlite3_int64 offset) {
     WalFile& self = From(file);
     if (offset == 0) self.known_size_ = 0;  // It starts over, and may have been cut.
-    if (!self.committing_) return Forward<&sqlite3_io_methods::xWrite>(file, data, size, offset);
+    if (!self.joining_) return self.WriteNow(data, size, offset);
     if (offset != self.pending_end_ || self.pending_.size() + size > kLargestWrite) {
       if (const int code = self.Flush(); code != SQLITE_OK) return code;
     }
@@ -118,19 +125,45 @@ class WalFile : public sqlite3_file {
   static int Sync(sqlite3_file* file, int flags) {
     WalFile& self = From(file);
     if (const int code = self.Flush(); code != SQLITE_OK) return code;
-    if (self.committing_ && self.commit_bytes_ <= kSmallCommit) self.ExtendAhead();
-    if (self.descriptor_ >= 0)
-      return fdatasync(self.descriptor_) == 0 ? SQLITE_OK : SQLITE_IOERR_FSYNC;
-    // SQLite's own first sync also syncs the directory. It keeps no locks on the WAL, so a second
-    // descriptor is harmless.
-    self.descriptor_ = open(self.path_, O_WRONLY | O_CLOEXEC);
-    return Forward<&sqlite3_io_methods::xSync>(file, flags);
+    if (self.joining_ && self.commit_bytes_ <= kSmallCommit) self.ExtendAhead();
+    return self.SyncNow(flags);
+  }
+
+  int SyncNow(int flags) {
+    int code = SQLITE_OK;
+    if (descriptor_ >= 0) {
+      if (fdatasync(descriptor_) != 0) code = SQLITE_IOERR_FSYNC;
+    } else {
+      // SQLite's own first sync also syncs the directory. It keeps no locks on the WAL, so a second
+      // descriptor is harmless.
+      descriptor_ = open(path_, O_WRONLY | O_CLOEXEC);
+      code = inner_->pMethods->xSync(inner_, flags);
+    }
+    sync_failed_ |= code != SQLITE_OK;
+    return code;
+  }
+
+  int WriteNow(const void* data, int size, int64_t offset) {
+    const int code = inner_->pMethods->xWrite(inner_, data, size, offset);
+    if (committing_) may_hold_commit_ = code == SQLITE_OK || !CutAt(offset);
+    return code;
+  }
+
+  // A write that failed may still complete a commit, with the bytes that arrived and those that
+  // were there before. Nothing from its offset on is committed, so that can go.
+  bool CutAt(int64_t offset) {
+    const int cause = errno;
+    known_size_ = 0;
+    const bool cut = inner_->pMethods->xTruncate(inner_, offset) == SQLITE_OK &&
+                     SyncNow(SQLITE_SYNC_NORMAL) == SQLITE_OK;
+    errno = cause;
+    return cut;
   }
 
   int Flush() {
     if (pending_.empty()) return SQLITE_OK;
     const int size = static_cast<int>(pending_.size());
-    const int code = inner_->pMethods->xWrite(inner_, pending_.data(), size, pending_end_ - size);
+    const int code = WriteNow(pending_.data(), size, pending_end_ - size);
     pending_.clear();
     return code;
   }
@@ -153,7 +186,10 @@ class WalFile : public sqlite3_file {
   sqlite3_file* const inner_;
   const char* const path_;  // SQLite keeps it until the file is closed.
   int descriptor_ = -1;
+  bool sync_failed_ = false;
   bool committing_ = false;
+  bool joining_ = false;
+  bool may_hold_commit_ = false;
   std::string pending_;
   int64_t pending_end_ = 0;
   size_t commit_bytes_ = 0;
@@ -196,15 +232,26 @@ const char* WalLayerName() {
 }
 
 absl::Status CommitToWal(Connection& connection) {
-  // Without a sync, nothing would tell us to write the frames before SQLite publishes them.
-  const Settings& settings = connection.settings();
-  WalFile* wal = settings.durability == Durability::kFull ? WalFile::Of(connection) : nullptr;
+  WalFile* wal = WalFile::Of(connection);
   if (wal == nullptr) return connection.Control("COMMIT");
-  wal->BeginCommit(UsualWalSize(settings));
+  wal->BeginCommit(connection.settings());
   absl::Status status = connection.Control("COMMIT");
   const bool complete = wal->EndCommit();
   CHECK(complete || !status.ok()) << "SQLite committed without a sync";
-  return status;
+  if (status.ok() || !wal->may_hold_commit()) return status;
+  // SQLite reads frames back only to give them their checksums, and the last one is not valid yet.
+  if (ToError(status).sqlite_code() == SQLITE_IOERR_READ) return status;
+  return kOutcomeUnknown("the commit failed, and may yet be found after a restart: ",
+                         status.message());
+}
+
+bool WalSyncFailed(Connection& connection) {
+  const WalFile* wal = WalFile::Of(connection);
+  return wal != nullptr && wal->sync_failed();
+}
+
+void KeepWalOnClose(Connection& connection) {
+  sqlite3_db_config(connection.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 }  // namespace inkwell::storage

@@ -4,6 +4,8 @@
 // - It joins the frames of a commit, which SQLite writes with two system calls each.
 // - It extends the WAL ahead of small commits, since syncing a file that has grown also waits for
 //   the file system's journal. SQLite ignores whatever follows the last valid frame.
+//
+// It also sees how far a failed commit has got, which SQLite does not tell.
 #pragma once
 
 #include <absl/status/status.h>
@@ -22,7 +24,14 @@ inline size_t UsualWalSize(const Settings& settings) {
 // Registers the layer over the default VFS, the first time, and gives its name.
 const char* WalLayerName();
 
-// Commits the open write transaction, with the last two of those.
+// Commits the open write transaction. Fails with kOutcomeUnknown if the commit may be in the WAL
+// all the same; after any other failure it is not.
 absl::Status CommitToWal(Connection& connection);
+
+// Whether a sync of the WAL has ever failed on this connection.
+bool WalSyncFailed(Connection& connection);
+
+// Keeps the connection from copying and deleting the WAL when it closes.
+void KeepWalOnClose(Connection& connection);
 
 }  // namespace inkwell::storage
