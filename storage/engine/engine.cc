@@ -7,6 +7,7 @@
 #include "storage/engine/database_file.h"
 #include "storage/engine/read_pool.h"
 #include "storage/engine/writer.h"
+#include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
 namespace {
@@ -42,6 +43,7 @@ absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
   constexpr auto kReadWrite = Connection::Mode::kReadWrite;
   ABSL_ASSIGN_OR_RETURN(write_connection_,
                         Connection::Open(path, settings_, {kReadWrite, kWriterCacheSize}));
+  ABSL_RETURN_IF_ERROR(SecureWal(*write_connection_));
   ABSL_ASSIGN_OR_RETURN(const std::string page_size,
                         write_connection_->QueryText("PRAGMA page_size"));
   ABSL_ASSIGN_OR_RETURN(auto connection, Connection::Open(path, settings_, {kReadWrite}));

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/result_code.h"
 
 namespace inkwell::storage {
 namespace {
@@ -78,6 +79,23 @@ class WalFile : public sqlite3_file {
     const bool complete = pending_.empty();
     pending_.clear();
     return complete;
+  }
+
+  // After a failed sync the kernel takes the pages for stored, so only writing them again has them
+  // synced. That needs the write lock.
+  int Secure(bool rewrite) {
+    sqlite3_int64 size = 0;
+    int code = inner_->pMethods->xFileSize(inner_, &size);
+    if (size == 0) return code;
+    std::string bytes(kLargestWrite, '\0');
+    for (int64_t offset = 0; rewrite && code == SQLITE_OK && offset < size;
+         offset += kLargestWrite) {
+      const int count = static_cast<int>(std::min<int64_t>(kLargestWrite, size - offset));
+      code = inner_->pMethods->xRead(inner_, bytes.data(), count, offset);
+      if (code == SQLITE_OK) code = WriteNow(bytes.data(), count, offset);
+    }
+    // Some file systems need room to overwrite, and a full disk must not keep reads from starting.
+    return code == SQLITE_OK || code == SQLITE_FULL ? SyncNow(SQLITE_SYNC_NORMAL) : code;
   }
 
   // Of the latest commit.
@@ -229,6 +247,21 @@ const char* WalLayerName() {
   }();
   CHECK_EQ(kRegistered, SQLITE_OK);
   return layer.zName;
+}
+
+absl::Status SecureWal(Connection& connection) {
+  const auto never_wait = [] { return kBusy(); };
+  const Supervision supervision(connection, never_wait);
+  absl::Status status = connection.Control("BEGIN IMMEDIATE");
+  if (kBusy.Is(status)) status = absl::OkStatus();
+  if (WalFile* wal = WalFile::Of(connection); wal != nullptr && status.ok()) {
+    if (const int code = wal->Secure(/*rewrite=*/connection.in_transaction()); code != SQLITE_OK) {
+      status = StatusOfResultCode(code, "the WAL could not be synced", errno, connection.settings());
+    }
+  }
+  connection.Rollback();
+  if (!status.ok()) KeepWalOnClose(connection);
+  return status;
 }
 
 absl::Status CommitToWal(Connection& connection) {

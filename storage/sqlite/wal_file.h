@@ -24,6 +24,10 @@ inline size_t UsualWalSize(const Settings& settings) {
 // Registers the layer over the default VFS, the first time, and gives its name.
 const char* WalLayerName();
 
+// Makes durable what an earlier process has left in the WAL, before anyone is shown it. After a
+// kill or a failed sync, it may be in the kernel's cache alone. Waits for no other process.
+absl::Status SecureWal(Connection& connection);
+
 // Commits the open write transaction. Fails with kOutcomeUnknown if the commit may be in the WAL
 // all the same; after any other failure it is not.
 absl::Status CommitToWal(Connection& connection);
