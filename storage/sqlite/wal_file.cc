@@ -256,7 +256,8 @@ absl::Status SecureWal(Connection& connection) {
   if (kBusy.Is(status)) status = absl::OkStatus();
   if (WalFile* wal = WalFile::Of(connection); wal != nullptr && status.ok()) {
     if (const int code = wal->Secure(/*rewrite=*/connection.in_transaction()); code != SQLITE_OK) {
-      status = StatusOfResultCode(code, "the WAL could not be synced", errno, connection.settings());
+      status =
+          StatusOfResultCode(code, "the WAL could not be synced", errno, connection.settings());
     }
   }
   connection.Rollback();
