@@ -72,9 +72,13 @@ class SoakTest : public DaemonTest {
   int64_t rounds = 0;
 
  private:
-  // No two have the same text.
+  // Long texts fill the caches of statements, templates and relations during the warm-up, so that
+  // what grows after it is a leak. The quick form is too short for that, and has more slack.
+  std::string NewText() {
+    return absl::StrCat(key_, "/", random_(), std::string(random_() % QuickOrLong(1, 24'000), '.'));
+  }
   v1::Statement NewSql() {
-    return Sql(absl::StrCat("SELECT count(*), '", key_, "', ", random_(), " FROM item"));
+    return Sql(absl::StrCat("SELECT count(*) FROM item WHERE tag <> '", NewText(), "'"));
   }
 
   void RunSql(Client& caller) {
@@ -83,8 +87,8 @@ class SoakTest : public DaemonTest {
     constexpr int kAtOnce = 8;
     absl::BlockingCounter answered(kAtOnce);
     for (int i = 0; i < kAtOnce; ++i) {
-      const v1::Statement write =
-          Sql(absl::StrCat("UPDATE item SET body = randomblob(", random_() % 9000, ")"));
+      const v1::Statement write = Sql(absl::StrCat("UPDATE item SET body = randomblob(",
+                                                   random_() % 9000, ") /*", NewText(), "*/"));
       caller.Execute(Request(i % 2 == 0 ? write : NewSql()), [&](const auto& response) {
         EXPECT_OK(response);
         answered.DecrementCount();
@@ -122,8 +126,8 @@ class SoakTest : public DaemonTest {
     ASSERT_OK(caller.UpsertEntity("deal", AnnouncedDeal(key_)));
     ASSERT_OK(caller.GetEntity(EntityAt("deal", key_)));
     ASSERT_OK(caller.ListEntities(EntitiesIn("deal", "desk-0")));
-    const v1::RelationQuery query = rel::Query(
-        rel::Filter(rel::Entities("d", "deal"), rel::Eq(rel::Field("id"), rel::Constant(key_))));
+    const v1::RelationQuery query = rel::Query(rel::Filter(
+        rel::Entities("d", "deal"), rel::Ne(rel::Field("id"), rel::Constant(NewText()))));
     ASSERT_OK(caller.CompileRelation(query));
     RelationRows rows = caller.RunRelation(rel::RunRequest(query));
     ASSERT_EQ(std::ranges::distance(rows.begin(), rows.end()), 1) << rows.status();
