@@ -30,32 +30,36 @@ struct Cost {
 
 std::string NumberedKey(int64_t number) { return absl::StrFormat("k%09d", number); }
 
-// Each copies the record of key 0, which the daemon wrote, for every `key` of the table `new`.
-constexpr const char* kReceiptCopies[] = {
-    R"(INSERT INTO __cohesive_storage_commits_v1
-       SELECT target, "partition", key, kind, replace(payload, id, key), token FROM
-         (SELECT * FROM __cohesive_storage_commits_v1 WHERE target = 'orders' LIMIT 1) CROSS JOIN new)",
-    R"(INSERT INTO __inkwell_outbox_emissions SELECT key, write_digest, token FROM
-         (SELECT * FROM __inkwell_outbox_emissions LIMIT 1) CROSS JOIN new)",
-    R"(INSERT INTO __inkwell_outbox SELECT NULL, CAST(replace(entry, 'k000000000', key) AS BLOB)
-       FROM first_entry CROSS JOIN new)",
+// The first row of `table` that meets `model`, which the daemon wrote for key 0, is copied for
+// every number `x` and its key `k`.
+struct Copy {
+  const char* table;
+  const char* model;
+  std::string columns;
+  int64_t Size::* count = &Size::others;
 };
-constexpr const char* kOtherCopies[] = {
-    "INSERT INTO item(tag) SELECT key FROM new",
-    R"(INSERT INTO __inkwell_idempotency SELECT NULL, new.key, stored_at_ms, request_hash, response
-       FROM (SELECT * FROM __inkwell_idempotency LIMIT 1) CROSS JOIN new)",
-    R"(INSERT INTO __cohesive_storage_commits_v1
-       SELECT target, "partition", key, kind, payload, token FROM
-         (SELECT * FROM __cohesive_storage_commits_v1 WHERE target = 'book' LIMIT 1) CROSS JOIN new)",
-    R"(INSERT INTO __inkwell_transitions
-       SELECT NULL, entity, replace(occurrence, 'k000000000', key), hash, receipt
-       FROM (SELECT * FROM __inkwell_transitions LIMIT 1) CROSS JOIN new)",
-    "INSERT INTO __inkwell_creations SELECT 'deal', key, x FROM new",
-};
-// $0 is the type and $1 the desk.
-constexpr char kEntityCopy[] =
-    R"(INSERT INTO $0 SELECT $1, key, price, __cohesive_version, __cohesive_token, __cohesive_graph,
-       __cohesive_shape FROM (SELECT * FROM $0 LIMIT 1) CROSS JOIN new)";
+
+std::vector<Copy> Copies() {
+  const std::string deal =
+      ", k, price, __cohesive_version, __cohesive_token, __cohesive_graph, __cohesive_shape";
+  return {
+      {"__cohesive_storage_commits_v1", "kind = 'receipt'",
+       "target, \"partition\", k, kind, replace(payload, id, k), token", &Size::receipts},
+      {"__inkwell_outbox_emissions", "true", "k, write_digest, token", &Size::receipts},
+      {"__inkwell_outbox", "sequence = 1", "NULL, CAST(replace(entry, 'k000000000', k) AS BLOB)",
+       &Size::receipts},
+      {"item", "true", "NULL, k, body"},
+      {"__inkwell_idempotency", "true", "NULL, k, stored_at_ms, request_hash, response"},
+      {"__cohesive_storage_commits_v1", "kind = 'item'",
+       "target, \"partition\", k, kind, payload, token"},
+      {"__inkwell_transitions", "true",
+       "NULL, entity, replace(occurrence, 'k000000000', k), hash, receipt"},
+      {"__inkwell_creations", "true", "entity, k, x"},
+      {"deal", "true", "desk" + deal},
+      {"few_desks", "true", "'desk-' || (x % 4)" + deal},
+      {"many_desks", "true", "k" + deal},
+  };
+}
 
 class SizeTest : public DaemonTest {
  protected:
@@ -72,7 +76,6 @@ class SizeTest : public DaemonTest {
     ASSERT_OK(client().CommitTransition(Opening("deal", key)));
     ASSERT_OK(client().UpsertEntity("few_desks", AnnouncedDeal(key)));
     ASSERT_OK(client().UpsertEntity("many_desks", Put(Deal(key))));
-    Must("CREATE TABLE first_entry AS SELECT entry FROM __inkwell_outbox WHERE sequence = 1");
   }
 
   // With plain SQLite while the daemon is stopped: ten million calls would take too long.
@@ -81,21 +84,20 @@ class SizeTest : public DaemonTest {
     const absl::Time start = absl::Now();
     Outsider file(daemon.database());
     file.Rows("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
-    const auto copy = [&](std::string_view sql, int64_t have, int64_t want) {
+    for (int i = 0; const Copy& copy : Copies()) {
+      // The model has a table of its own, or SQLite would first write all copies to a temporary
+      // one.
       file.Rows(absl::Substitute(
-          "WITH RECURSIVE new(x, key) AS (SELECT $0, format('k%09d', $0) UNION ALL "
-          "SELECT x + 1, format('k%09d', x + 1) FROM new WHERE x < $1) $2",
-          have + 1, want, sql));
-    };
-    for (const char* sql : kReceiptCopies) copy(sql, size_.receipts, size.receipts);
-    for (const char* sql : kOtherCopies) copy(sql, size_.others, size.others);
-    for (const auto& [type, desk] :
-         {std::pair{"deal", "desk"}, {"few_desks", "'desk-' || (x % 4)"}, {"many_desks", "key"}}) {
-      copy(absl::Substitute(kEntityCopy, type, desk), size_.others, size.others);
+          "CREATE TABLE IF NOT EXISTS model_$0 AS SELECT * FROM $1 WHERE $2 LIMIT 1;"
+          "WITH RECURSIVE n(x) AS (SELECT $4 + 1 UNION ALL SELECT x + 1 FROM n WHERE x < $5) "
+          "INSERT INTO $1 SELECT $3 FROM (SELECT x, format('k%09d', x) AS k FROM n) "
+          "CROSS JOIN model_$0",
+          i++, copy.table, copy.model, copy.columns, size_.*copy.count, size.*copy.count));
     }
-    const int64_t missing = size.bytes - FileBytes();
-    if (missing > 0)
-      copy("INSERT INTO ballast SELECT zeroblob(1 << 20) FROM new", 0, missing / kMiB + 1);
+    if (const int64_t missing = size.bytes - FileBytes(); missing > 0) {
+      file.Rows(
+          Counting("INSERT INTO ballast SELECT zeroblob(1 << 20) FROM n", missing / kMiB + 1));
+    }
     // As in a file that the daemon has never seen, which makes for the most costly start.
     file.Rows("DROP TABLE IF EXISTS sqlite_stat1; PRAGMA journal_mode = WAL");
     size_ = size;
@@ -227,7 +229,7 @@ TEST_F(SizeTest, PointOperationsStartsAndMemoryDoNotGrowWithTheData) {
   ASSERT_NO_FATAL_FAILURE(GrowTo({.receipts = 4000, .others = 4000}));
   const Survey small = TakeSurvey();
   ASSERT_NO_FATAL_FAILURE(
-      GrowTo(QuickOrLong(Size{40'000, 20'000}, Size{10'000'000, 1'000'000, 10'240 * kMiB})));
+      GrowTo(QuickOrLong(Size{40'000, 20'000}, Size{10'000'000, 1'000'000, 10'000'000'000})));
   const Survey large = TakeSurvey();
 
   // The trees get deeper, and a read that is not brief starts again on another connection.
