@@ -17,6 +17,7 @@ namespace {
 constexpr size_t kLargestWrite = 124 * kKiB;  // SQLite's Unix VFS takes less than 128 KiB at once.
 constexpr size_t kExtension = 8 * kLargestWrite;
 constexpr size_t kSmallCommit = 64 * kKiB;
+constexpr int64_t kHeaderSize = 32;
 
 // SQLite's Unix VFS answers EIO with a code that reaches us as "the file is malformed". That VFS
 // has one table of methods for databases, and one for all other files.
@@ -143,7 +144,10 @@ class WalFile : public sqlite3_file {
   static int Sync(sqlite3_file* file, int flags) {
     WalFile& self = From(file);
     if (const int code = self.Flush(); code != SQLITE_OK) return code;
-    if (self.joining_ && self.commit_bytes_ <= kSmallCommit) self.ExtendAhead();
+    // Until a new header is synced, a power failure may bring the old WAL back. Zeros in the middle
+    // of that would have its first commits applied over the later ones in the database.
+    const bool header_is_synced = self.pending_end_ > kHeaderSize;
+    if (self.joining_ && header_is_synced && self.commit_bytes_ <= kSmallCommit) self.ExtendAhead();
     return self.SyncNow(flags);
   }
 

@@ -60,6 +60,7 @@ class FaultTest : public testing::Test {
     ABSL_RETURN_IF_ERROR(rig.Open());
     Fault fault = hazard.fault;
     fault.passes = passes;
+    fault.arrives |= Below(2, random_) == 0;
     machine::Inject(fault);
     std::vector<absl::Status> errors;
     size_t next = first;
@@ -188,20 +189,26 @@ TEST_P(EachPointTest, AnswersAreTrueAndTheEngineRecovers) {
 TEST_F(FaultTest, NoFailedSyncIsForgotten) {
   for (const auto durability : {storage::Durability::kFull, storage::Durability::kNormal}) {
     options_.durability = durability;
-    Script script = MixedScript(QuickOrLong(1, 4), random_);
-    std::erase_if(script, [](const Step& step) {
-      return step.kind != Step::Kind::kWrite || step.requests[0].witness.empty();
-    });
-    ASSERT_NO_FATAL_FAILURE(Rehearse(std::move(script), 2));
+    ASSERT_NO_FATAL_FAILURE(Rehearse(ScriptOfWrites(QuickOrLong(1, 4), random_), 2));
     ASSERT_NO_FATAL_FAILURE(TryEachPoint(FailedSync(), QuickOrLong(2, 1), 2, script_.size() - 1));
   }
   EXPECT_GT(points_, 0);
 }
 
+TEST_F(FaultTest, ACommitWhoseWriteFailedButArrivedIsNotFoundLater) {
+  ASSERT_NO_FATAL_FAILURE(Rehearse(ScriptWithOneWrite(100), 2));
+  const Hazard hazard{.fault = {.calls = Fault::kWrite, .error = EIO, .arrives = true},
+                      .errors = {kIoError}};
+  for (int crashes = 0; crashes < 4; ++crashes) {
+    ASSERT_NO_FATAL_FAILURE(TryEachPoint(hazard, 1, 2, 3));
+  }
+  EXPECT_GE(answers_["IO_ERROR"], 4);
+}
+
 // SQLite adds a commit to the WAL's index after it has synced it, and every 16 MiB that must grow.
 TEST_F(FaultTest, ACommitThatMissesTheIndexIsUnknownAndWritesGoOn) {
   options_ = {.max_wal_size = 256 * storage::kMiB, .writer_cache_pages = 10000};
-  ASSERT_NO_FATAL_FAILURE(Rehearse(ScriptWithHugeWrite(17 * storage::kMiB), 2));
+  ASSERT_NO_FATAL_FAILURE(Rehearse(ScriptWithOneWrite(17 * storage::kMiB), 2));
   const Hazard hazard{.fault = {Fault::kSharedMemory, ENOSPC}, .errors = {kOutcomeUnknown}};
   EXPECT_EQ(Try(hazard, 0, 2, 3), absl::StatusOr<bool>(true));
   EXPECT_EQ(answers_["OUTCOME_UNKNOWN"], 1);

@@ -79,15 +79,13 @@ ssize_t Read(int descriptor, void* data, size_t size, off_t offset) {
   return Strikes(Fault::kRead) ? -1 : pread(descriptor, data, size, offset);
 }
 
-// The first write to fail leaves half of its bytes, or all: an error does not say that none
-// arrived.
 ssize_t Write(int descriptor, const void* data, size_t size, off_t offset) {
   const std::lock_guard lock(mutex);
   const std::string path = PathOf(descriptor);
   const bool is_index = path.ends_with("-shm");
   const bool fails = Strikes(is_index ? Fault::kSharedMemory : Fault::kWrite);
   if (fails && (is_index || failures > 1)) return -1;
-  if (fails && events.size() % 2 == 0) size /= 2;
+  if (fails && !fault.arrives) size /= 2;
   const ssize_t written = pwrite(descriptor, data, size, offset);
   PCHECK(written >= 0);
   Note(Kind::kWrite, path, offset, {static_cast<const char*>(data), static_cast<size_t>(written)});

@@ -26,6 +26,9 @@ struct Fault {
   int error = 0;      // The errno.
   size_t count = 1;   // How many calls in a row fail.
   size_t passes = 0;  // How many succeed before that.
+
+  // The first write to fail leaves all of its bytes, and not half: an error does not say which.
+  bool arrives = false;
 };
 
 namespace machine {

@@ -8,6 +8,8 @@
 namespace inkwell::test {
 namespace {
 
+constexpr size_t kRoomToExtendAhead = 6 * storage::kMiB;
+
 using CutCheck =
     std::function<absl::Status(const RigOptions&, const Disk&, const Ledger&, size_t cut)>;
 
@@ -19,7 +21,7 @@ class PowerLossTest : public testing::Test {
     size_t cuts = 0;
     for (int round = 0; cuts < wanted || round < 2; ++round) {
       RigOptions options{.durability = durability};
-      if (round % 2 == 1) options.max_wal_size = 6 * storage::kMiB;  // Enough to be extended ahead.
+      if (round % 2 == 1) options.max_wal_size = kRoomToExtendAhead;
       const Script script = MixedScript(QuickOrLong(1, 2), random_);
       Ledger ledger;
       ASSERT_NO_FATAL_FAILURE(Record(options, script, ledger));
@@ -48,9 +50,6 @@ class PowerLossTest : public testing::Test {
               });
   }
 
-  Random random_{TrialSeed()};
-
- private:
   static void Record(const RigOptions& options, const Script& script, Ledger& ledger) {
     Rig rig(options);
     ASSERT_EQ(rig.Open(), absl::OkStatus());
@@ -59,6 +58,8 @@ class PowerLossTest : public testing::Test {
     rig.Close();
     ledger = rig.ledger();
   }
+
+  Random random_{TrialSeed()};
 };
 
 TEST_F(PowerLossTest, UnderFullEveryAcknowledgedWriteSurvivesAndNoneIsInPart) {
@@ -67,6 +68,25 @@ TEST_F(PowerLossTest, UnderFullEveryAcknowledgedWriteSurvivesAndNoneIsInPart) {
 
 TEST_F(PowerLossTest, UnderNormalAPrefixOfWholeWritesSurvives) {
   CheckPowerLoss(storage::Durability::kNormal, QuickOrLong(30, 3000));
+}
+
+// The truncation may be lost, and the writes that follow it then land in the old WAL.
+TEST_F(PowerLossTest, AnEmptiedWalDoesNotComeBackInPart) {
+  Script script = ScriptOfWrites(1, random_);
+  script.insert(script.end() - 1, {"checkpoint", Step::Kind::kWrite, {CheckpointRequest()}});
+  Ledger ledger;
+  ASSERT_NO_FATAL_FAILURE(Record({.max_wal_size = kRoomToExtendAhead}, script, ledger));
+  const std::vector<DiskEvent> events = machine::EventsFrom(0);
+  Disk disk;
+  size_t cut = 0;
+  while (cut < ledger.back().sent_at || events.at(cut).kind != DiskEvent::Kind::kSync) {
+    disk.Apply(events[cut++]);
+  }
+  for (int image = 0; image < QuickOrLong(100, 300); ++image) {
+    const absl::StatusOr<Marks> marks = RecoverFromPowerLoss(disk, random_);
+    ASSERT_EQ(marks.status(), absl::OkStatus());
+    ASSERT_EQ(Audit(*marks, ledger, Promise::kAcknowledged, cut), absl::OkStatus());
+  }
 }
 
 // A killed daemon leaves a commit in the kernel's cache, where the next one finds it.

@@ -327,11 +327,19 @@ Script MixedScript(int rounds, Random& random) {
   return script;
 }
 
-Script ScriptWithHugeWrite(size_t bytes) {
+Script ScriptOfWrites(int rounds, Random& random) {
+  Script script = MixedScript(rounds, random);
+  std::erase_if(script, [](const Step& step) {
+    return step.kind != Step::Kind::kWrite || step.requests[0].witness.empty();
+  });
+  return script;
+}
+
+Script ScriptWithOneWrite(size_t bytes) {
   Random random;
   Author author(random);
   Script script = author.Opening();
-  script.push_back({"huge write", Step::Kind::kWrite, {author.Note(bytes / 2)}});
+  script.push_back({"sized write", Step::Kind::kWrite, {author.Note(bytes / 2)}});
   script.push_back({"last write", Step::Kind::kWrite, {author.Note()}});
   return script;
 }

@@ -46,7 +46,10 @@ using Script = std::vector<Step>;
 Script MixedScript(int rounds, Random& random);
 
 // Creates the schema, and then writes one row of about `bytes`, and a small one.
-Script ScriptWithHugeWrite(size_t bytes);
+Script ScriptWithOneWrite(size_t bytes);
+
+// As MixedScript, but with no step that reads, restarts or asks for a checkpoint.
+Script ScriptOfWrites(int rounds, Random& random);
 
 Request CheckpointRequest();
 
