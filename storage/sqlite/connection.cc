@@ -11,6 +11,7 @@
 #include "storage/sqlite/profile.h"
 #include "storage/sqlite/request_counters.h"
 #include "storage/sqlite/result_code.h"
+#include "storage/sqlite/sql_memory.h"
 #include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
@@ -117,6 +118,7 @@ absl::StatusOr<std::string> Connection::QueryText(std::string_view sql,
 
 absl::Status Connection::Control(std::string_view sql) {
   if (sql.starts_with("BEGIN") || sql.starts_with("ROLLBACK")) ForgetDefinitions();
+  RenewSqlAllowance(!read_only());
   interruptible_ = false;
   const bool wrote = request_wrote_;
   absl::Status status = Run(sql).status();
@@ -138,6 +140,7 @@ bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle()
 void Connection::BeginRequest(bool may_change_schema) {
   may_change_schema_ = may_change_schema;
   request_wrote_ = false;
+  RenewSqlAllowance(!read_only());
   Local<RequestCounters>().BeginRequest();
 }
 

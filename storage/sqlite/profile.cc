@@ -2,58 +2,16 @@
 
 #include <sqlite3.h>
 
-#include <atomic>
 #include <mutex>
 
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/sql_memory.h"
+#include "storage/sqlite/temp_files.h"
 
 namespace inkwell::storage {
 namespace {
 
 constexpr int kOldestEngine = 3051003;  // Before it, a reset of the WAL could lose a commit.
-
-// Bounds the large blocks that SQLite holds. Small ones are never refused, so that one greedy
-// statement cannot fail a commit; and SQLite's own accounting would take a lock for each.
-class LargeBlockLimit {
- public:
-  static void Install(size_t limit) {
-    limit_ = limit;
-    sqlite3_config(SQLITE_CONFIG_GETMALLOC, &system_);
-    sqlite3_mem_methods methods = system_;
-    methods.xMalloc = [](int size) { return Fits(size) ? Add(system_.xMalloc(size)) : nullptr; };
-    methods.xFree = [](void* block) {
-      Remove(Charge(block));
-      system_.xFree(block);
-    };
-    methods.xRealloc = [](void* block, int size) -> void* {
-      const size_t before = Charge(block);
-      void* moved = Fits(size) ? system_.xRealloc(block, size) : nullptr;
-      if (moved != nullptr) Remove(before);
-      return Add(moved);
-    };
-    sqlite3_config(SQLITE_CONFIG_MALLOC, &methods);
-  }
-
- private:
-  static constexpr size_t kLarge = 128 * kKiB;
-
-  static bool Fits(size_t size) { return size < kLarge || used_ + size <= limit_; }
-  static size_t Charge(void* block) {
-    const size_t size = block != nullptr ? system_.xSize(block) : 0;
-    return size >= kLarge ? size : 0;
-  }
-  static void* Add(void* block) {
-    if (const size_t charge = Charge(block)) used_ += charge;
-    return block;
-  }
-  static void Remove(size_t charge) {
-    if (charge != 0) used_ -= charge;
-  }
-
-  static inline sqlite3_mem_methods system_;
-  static inline size_t limit_ = 0;
-  static inline std::atomic<size_t> used_ = 0;
-};
 
 absl::Status SetPragma(Connection& connection, std::string_view name, const absl::AlphaNum& value) {
   // A read-only connection cannot change the journal, but it can check it.
@@ -78,7 +36,8 @@ absl::Status InitializeSqlite(const Settings& settings) {
     sqlite3_config(SQLITE_CONFIG_URI, 0);
     // Keeps the undo log of an ordinary request out of a temporary file.
     sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, static_cast<int>(120 * kKiB));
-    LargeBlockLimit::Install(settings.max_sql_memory);
+    LimitSqlMemory(settings.max_sql_memory);
+    LimitTempFiles(settings.max_temp_size);
   });
   return absl::OkStatus();
 }

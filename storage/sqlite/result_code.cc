@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "storage/errors.h"
+#include "storage/sqlite/temp_files.h"
 
 namespace inkwell::storage {
 
@@ -16,6 +17,9 @@ absl::Status StatusOfResultCode(int code, std::string_view message, int system_e
     case SQLITE_CONSTRAINT_PRIMARYKEY:
     case SQLITE_CONSTRAINT_ROWID:
       return kUniqueViolation.With(message, code);
+    case kTempFilesFullCode:
+      return PastLimit(kTempFilesTooLarge, "the running statements need too much temporary space",
+                       "max-temp-size", settings.max_temp_size);
     case SQLITE_IOERR_WRITE:
     case SQLITE_IOERR_SHMSIZE:
       if (system_error == ENOSPC || system_error == EDQUOT || system_error == EFBIG) {
