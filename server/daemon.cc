@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "proto/support/text.h"
+#include "server/capacity.h"
 #include "server/handlers/methods.h"
 #include "storage/maintenance/statistics.h"
 #include "storage/sql/idempotency.h"
@@ -24,8 +25,8 @@ constexpr milliseconds kReplyGrace(2500);
 
 constexpr size_t kQuickReaderCaches = 32 * storage::kMiB;  // Shared out among the loops.
 
-// Above --max-request-size, so that an oversized Pipeline call can be refused alone.
-constexpr size_t kMessageSlack = 8 * storage::kMiB;
+// The part of each limit that clients which do not read may hold.
+constexpr double kShareOfStalledCalls = 0.5;
 
 // The writer and the readers need cores too.
 size_t LoopCount() { return std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U); }
@@ -38,9 +39,10 @@ Daemon::Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics>
       metrics_(std::move(metrics)),
       token_watcher_(flags.token_file),
       gate_(listeners_.roles()),
-      services_(AllMethods(), gate_, flags.effective, [this](std::string_view rpc) {
-        return metrics_ ? metrics_->AddRpc(rpc) : nullptr;
-      }) {}
+      services_(
+          AllMethods(), gate_, flags.effective,
+          [this](std::string_view rpc) { return metrics_ ? metrics_->AddRpc(rpc) : nullptr; }),
+      admission_{CallLimits(flags.call_limits)} {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   // Before the database is created, so that a refusal changes nothing.
@@ -77,8 +79,7 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
 void Daemon::FollowDatabase() {
   if (!engine_->FollowFile()) return;
   for (const auto& loop : loops_) {
-    // Lets go of the old copy. After a failure, the next read tries again.
-    loop->Post([&loop] { loop->reader().CatchUp().IgnoreError(); });
+    loop->ReportNewCopy();
     loop->ReportWriterHalted();  // Health is then reported as it is now.
     loop->ReportAnnouncedCommit();
   }
@@ -91,6 +92,9 @@ void Daemon::FollowDatabase() {
 
 void Daemon::Refresh() {
   FollowDatabase();
+  for (const auto& loop : loops_) {
+    loop->ShedStalledCalls(kShareOfStalledCalls / static_cast<double>(loops_.size()));
+  }
   if (const absl::Status status = ReloadTokens(); !status.ok()) {
     spdlog::error("the tokens stay as they were: {}", Printable(status.message()));
   }
@@ -107,19 +111,20 @@ absl::Status Daemon::ReloadTokens() {
 }
 
 absl::Status Daemon::Listen() {
-  std::vector<std::unique_ptr<storage::QuickReader>> readers(LoopCount());
-  for (auto& reader : readers) {
+  using Reader = std::unique_ptr<storage::QuickReader>;
+  std::vector<std::pair<Reader, Reader>> readers(LoopCount());
+  for (auto& [reader, side_reader] : readers) {
     ABSL_ASSIGN_OR_RETURN(reader, engine_->NewQuickReader(kQuickReaderCaches / readers.size()));
+    ABSL_ASSIGN_OR_RETURN(side_reader, engine_->NewQuickReader(storage::kMiB));
   }
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  builder.SetMaxReceiveMessageSize(
-      static_cast<int>(flags_.settings.max_request_size + kMessageSlack));
+  LimitTransport(flags_, builder);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   for (const auto& service : services_.all()) builder.RegisterService(service.get());
-  for (auto& reader : readers) {
-    loops_.push_back(
-        std::make_unique<EventLoop>(builder.AddCompletionQueue(), *engine_, std::move(reader)));
+  for (auto& [reader, side_reader] : readers) {
+    loops_.push_back(std::make_unique<EventLoop>(builder.AddCompletionQueue(), *engine_, admission_,
+                                                 std::move(reader), std::move(side_reader)));
   }
   absl::StatusOr<std::unique_ptr<grpc::Server>> server = listeners_.Start(builder);
   for (const auto& loop : loops_) loop->Start();

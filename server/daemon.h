@@ -24,7 +24,7 @@ class Daemon {
   // Finishes or fails every call, within four seconds, and closes the database.
   ~Daemon();
 
-  // Takes up changes to the files that the daemon follows.
+  // Takes up changes to the files that the daemon follows, and sheds stalled calls.
   void Refresh();
 
   std::string addresses() const { return listeners_.Describe(); }
@@ -42,6 +42,7 @@ class Daemon {
   TokenWatcher token_watcher_;
   Gate gate_;
   const Services services_;
+  Admission admission_;
   std::unique_ptr<storage::Engine> engine_;
   std::vector<std::unique_ptr<EventLoop>> loops_;
   std::unique_ptr<grpc::Server> server_;

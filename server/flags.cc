@@ -17,6 +17,8 @@ using storage::Duration;
 using storage::kKiB;
 using storage::kMiB;
 
+constexpr size_t kAnySize = kMiB * kMiB;
+
 std::string Show(Duration duration) { return absl::FormatDuration(absl::FromChrono(duration)); }
 
 // `Target` is a Duration or an optional one.
@@ -116,7 +118,6 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
               "How long an idempotency key is kept");
 
   constexpr size_t kOneMessage = 512 * kMiB;
-  constexpr size_t kAnySize = kMiB * kMiB;
   AddSize(app, "--max-request-size", settings.max_request_size, "Largest request", kOneMessage);
   AddSize(app, "--max-value-size", settings.max_value_size, "Largest value or row", kOneMessage);
   AddSize(app, "--max-sql-size", settings.max_sql_size, "Longest SQL text", kOneMessage);
@@ -125,8 +126,21 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
   AddSize(app, "--max-queue-size", settings.max_queue_size,
           "Memory for waiting writes, and as much for waiting reads", kAnySize);
   AddSize(app, "--max-wal-size", settings.max_wal_size, "Bound on the write-ahead log", kAnySize);
-  AddSize(app, "--max-sql-memory", settings.max_sql_memory,
-          "Memory for the large values of all running statements", kAnySize);
+  AddSize(app, "--max-sql-memory", settings.max_sql_memory, "Memory for all running statements",
+          kAnySize);
+  AddSize(app, "--max-temp-size", settings.max_temp_size,
+          "Temporary files of all running statements", kAnySize);
+}
+
+void AddCallLimits(CLI::App& app, Flags& flags) {
+  app.add_option("--max-connections", flags.max_connections, "Connections to each listener")
+      ->check(CLI::Range(1, 1'000'000));
+  app.add_option("--max-calls", flags.call_limits.max_calls,
+                 "Open streams, and as many unary calls")
+      ->check(CLI::Range(1, 1'000'000));
+  AddSize(app, "--max-call-memory", flags.call_limits.max_memory,
+          "Memory for requests, results and unread replies, and twice that for gRPC's buffers",
+          kAnySize);
 }
 
 }  // namespace
@@ -155,6 +169,7 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
       ->type_name("HOST:PORT");
   AddAccess(app, flags);
   AddSettings(app, flags.settings);
+  AddCallLimits(app, flags);
   app.set_config("--config", "", "A file of \"name = value\" lines for these flags")
       ->check(CLI::ExistingFile)
       ->type_name("PATH");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "proto/support/tokens.h"
+#include "server/rpc/call_limits.h"
 #include "server/rpc/effective_flag.h"
 #include "storage/settings.h"
 
@@ -26,6 +27,8 @@ struct Flags {
   std::string log_level = "info";
   std::string log_format = "text";
   std::string metrics_address;
+  size_t max_connections = 4096;  // On each listener.
+  CallLimits::Options call_limits;
   storage::Settings settings;
 
   std::vector<EffectiveFlag> effective;  // All of them.

@@ -42,7 +42,7 @@ void BackupCall::FileJob::Finish(absl::Status status) {
 
 void BackupCall::OnMessage(ReceivedBytes message) {
   v1::BackupRequest request;
-  if (auto parsed = ParseRequest(message.view(), engine().settings(), request); !parsed.ok()) {
+  if (auto parsed = ParseSmallRequest(message.view(), request); !parsed.ok()) {
     return Finish(parsed);
   }
   admitted_ = backup_places.try_acquire();

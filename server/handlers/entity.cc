@@ -12,7 +12,7 @@ absl::StatusOr<Plan> PlanUpsertEntities(const Context& context,
   storage::EntityBatch batch(request, context.engine.settings());
   std::shared_ptr<const storage::Mapping> mapping;
   const std::optional<absl::Status> found =
-      context.reader.TryRead([&](storage::Connection& connection) -> absl::Status {
+      context.reader->TryRead([&](storage::Connection& connection) -> absl::Status {
         ABSL_ASSIGN_OR_RETURN(mapping, storage::GetMapping(connection, request.entity_name()));
         return absl::OkStatus();
       });

@@ -14,7 +14,7 @@ absl::StatusOr<Access> AccessFor(const Context& context, const v1::ExecuteReques
   if (!request.idempotency_key().empty()) return Access::kWrite;
   bool writes = false;
   const std::optional<absl::Status> compiled =
-      context.reader.TryCompile([&](storage::Connection& connection) -> absl::Status {
+      context.reader->TryCompile([&](storage::Connection& connection) -> absl::Status {
         ABSL_ASSIGN_OR_RETURN(writes, storage::Writes(connection, request));
         return absl::OkStatus();
       });

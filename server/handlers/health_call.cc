@@ -4,7 +4,7 @@ namespace inkwell::server {
 
 void HealthCall::OnMessage(ReceivedBytes message) {
   grpc::health::v1::HealthCheckRequest request;
-  if (auto parsed = ParseRequest(message.view(), engine().settings(), request); !parsed.ok()) {
+  if (auto parsed = ParseSmallRequest(message.view(), request); !parsed.ok()) {
     return Finish(parsed);
   }
   service_known_ = request.service().empty() || endpoint().services.Has(request.service());

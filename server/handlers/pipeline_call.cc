@@ -1,6 +1,6 @@
 #include "server/handlers/pipeline_call.h"
 
-#include <google/protobuf/unknown_field_set.h>
+#include <google/protobuf/wire_format_lite.h>
 
 #include "inkwell/v1/pipeline.pb.h"
 #include "proto/support/framing.h"
@@ -20,17 +20,17 @@ constexpr int kCallsBetweenClockReads = 8;
 
 constexpr auto kQueueRetryInterval = std::chrono::milliseconds(2);
 
-// The id of a call that cannot be parsed as a whole.
+// The id of a call that cannot be parsed as a whole. It builds nothing, as the call may be huge.
 uint64_t SalvageId(std::string_view call) {
-  google::protobuf::UnknownFieldSet fields;
-  if (!fields.ParseFromString(call)) return 0;
-  for (int i = 0; i < fields.field_count(); ++i) {
-    const google::protobuf::UnknownField& field = fields.field(i);
-    if (field.number() == v1::Call::kIdFieldNumber && field.type() == field.TYPE_VARINT) {
-      return field.varint();
-    }
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(call.data()),
+                                               static_cast<int>(call.size()));
+  uint32_t tag = input.ReadTag();
+  while (tag != wire::Tag(v1::Call::kIdFieldNumber, wire::kVarint)) {
+    if (!google::protobuf::internal::WireFormatLite::SkipField(&input, tag)) return 0;
+    tag = input.ReadTag();
   }
-  return 0;
+  uint64_t id = 0;
+  return input.ReadVarint64(&id) ? id : 0;
 }
 
 }  // namespace
@@ -63,7 +63,8 @@ PipelineCall::PipelineCall(const Endpoint& endpoint) : StreamCall(endpoint) {
 PipelineCall::~PipelineCall() = default;
 
 void PipelineCall::OnMessage(ReceivedBytes message) {
-  message_ = std::move(message);
+  bad_message_ = message_charge_.TrySet(message.view().size());
+  if (bad_message_.ok()) message_ = std::move(message);
   untaken_ = message_.view();
   received_at_ = storage::Clock::now();
   Advance();
@@ -99,8 +100,10 @@ void PipelineCall::Advance() {
   }
   TakeCalls();
   if (unsent_messages() == 0) Flush();
-  if (!untaken_.empty() || waiting_) return;
+  replies_charge_.Set(replies_.size());
+  if (!untaken_.empty() || waiting_ || starting_aside_) return;
   message_ = {};
+  message_charge_.Set(0);
   if (!input_ended() && !loop().draining() && bad_message_.ok() && !cancelled()) {
     if (HasRoom()) Read();
   } else if (running_items_ == 0) {
@@ -111,15 +114,22 @@ void PipelineCall::Advance() {
 }
 
 bool PipelineCall::HasRoom() const {
+  const size_t unsent = unsent_bytes_;
   return running_items_ < kMaxRunningItems && running_bytes_ < kMaxRunningBytes &&
-         unsent_bytes_ < Operation::kUnsentBytesToPause;
+         unsent < Operation::kUnsentBytesToPause &&
+         (unsent <= kSmallMessage || loop().limits().HasRoom(kReplyMessageSize));
+}
+
+std::optional<Call::Backlog> PipelineCall::backlog() const {
+  if (unsent_messages() == 0) return std::nullopt;
+  return Backlog{unsent_bytes_ + message_charge_.bytes(), running_bytes_};
 }
 
 void PipelineCall::TakeCalls() {
   if (waiting_) QueueWaitingItem();
   if (untaken_.empty() && new_writes_.empty()) return;
   const storage::TimePoint end_of_turn = storage::Clock::now() + kTurn;
-  for (int taken = 1; !untaken_.empty() && !waiting_ && HasRoom(); ++taken) {
+  for (int taken = 1; !untaken_.empty() && !waiting_ && !starting_aside_ && HasRoom(); ++taken) {
     const std::optional<std::string_view> call = TakeElement(untaken_);
     if (!call) {
       bad_message_ = storage::kInvalidRequest("the message is not a well-formed PipelineRequest");
@@ -148,17 +158,38 @@ void PipelineCall::SubmitNewWrites() {
 
 void PipelineCall::TakeCall(std::string_view bytes) {
   auto item = std::make_unique<Item>(*this);
-  if (const std::optional<absl::Status> outcome = StartItem(*item, bytes)) {
-    return AddReply(*item, *outcome);
+  Context& context = item->handler_context();
+  context.role = role();
+  context.follows_pending_writes = running_writes_ > 0;
+  context.unsent_bytes = &unsent_bytes_;
+  if (bytes.size() <= kSmallMessage) {
+    const Operation::Outcome outcome = StartItem(*item, bytes);
+    return OnItemStarted(std::move(item), outcome);
   }
+  starting_aside_ = true;
+  Item& large = *item;
+  RunAside<Operation::Outcome>(
+      [this, &large, bytes](storage::QuickReader& reader) {
+        large.handler_context().reader = &reader;
+        return StartItem(large, bytes);
+      },
+      [this, item = std::move(item)](const Operation::Outcome& outcome) mutable {
+        starting_aside_ = false;
+        OnItemStarted(std::move(item), outcome);
+        Advance();
+      });
+}
+
+void PipelineCall::OnItemStarted(std::unique_ptr<Item> item, const Operation::Outcome& outcome) {
+  if (outcome) return AddReply(*item, *outcome);
   waiting_ = std::move(item);
   QueueWaitingItem();
 }
 
-std::optional<absl::Status> PipelineCall::StartItem(Item& item, std::string_view bytes) {
+Operation::Outcome PipelineCall::StartItem(Item& item, std::string_view bytes) const {
   const storage::Settings& settings = engine().settings();
   auto& call = *google::protobuf::Arena::Create<v1::Call>(&item.arena());
-  if (absl::Status parsed = ParseRequest(bytes, settings, call); !parsed.ok()) {
+  if (absl::Status parsed = item.Parse(bytes, call); !parsed.ok()) {
     item.reply.set_id(SalvageId(bytes));
     return parsed;
   }
@@ -172,12 +203,8 @@ std::optional<absl::Status> PipelineCall::StartItem(Item& item, std::string_view
       received_at_ + (call.timeout_ms() == 0 ? settings.default_deadline
                                              : std::chrono::milliseconds(call.timeout_ms())),
       cancellation()};
-  item.handler_context().role = role();
-  item.handler_context().follows_pending_writes = running_writes_ > 0;
-  item.handler_context().unsent_bytes = &unsent_bytes_;
   return item.Start(kind.route->method, v1::Call::GetReflection()->GetMessage(call, kind.request),
-                    *v1::Reply::GetReflection()->MutableMessage(&item.reply, kind.response),
-                    bytes.size());
+                    *v1::Reply::GetReflection()->MutableMessage(&item.reply, kind.response));
 }
 
 void PipelineCall::QueueWaitingItem() {

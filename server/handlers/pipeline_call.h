@@ -26,13 +26,16 @@ class PipelineCall final : public StreamCall {
   void OnEndOfInput() override { Advance(); }
   void OnWritten(size_t bytes) override;
   void OnShuttingDown() override { Advance(); }
+  std::optional<Backlog> backlog() const override;
   void OnItemFinished(std::unique_ptr<Item> item, const absl::Status& status);
 
   // Does all that can be done now.
   void Advance();
   void TakeCalls();
   void TakeCall(std::string_view bytes);
-  std::optional<absl::Status> StartItem(Item& item, std::string_view bytes);
+  // On the side thread for a large call, while no other is taken.
+  Operation::Outcome StartItem(Item& item, std::string_view bytes) const;
+  void OnItemStarted(std::unique_ptr<Item> item, const Operation::Outcome& outcome);
   void QueueWaitingItem();
   void SubmitNewWrites();
   void AddReply(Item& item, const absl::Status& status);
@@ -49,10 +52,12 @@ class PipelineCall final : public StreamCall {
   std::vector<Kind> kinds_;
 
   ReceivedBytes message_;
+  Charge message_charge_{loop().limits()};
   std::string_view untaken_;  // The calls of message_ that are still to be taken.
   storage::TimePoint received_at_;
   absl::Status bad_message_;
 
+  bool starting_aside_ = false;    // A call of message_ is with the side thread.
   std::unique_ptr<Item> waiting_;  // For room in the engine's queue.
   std::vector<storage::Job*> new_writes_;
   size_t running_items_ = 0;
@@ -60,6 +65,7 @@ class PipelineCall final : public StreamCall {
   size_t running_writes_ = 0;
 
   std::string replies_;
+  Charge replies_charge_{loop().limits()};
   std::atomic<size_t> unsent_bytes_ = 0;
 
   bool advance_pending_ = false;

@@ -60,7 +60,7 @@ absl::StatusOr<Plan> PlanGetStatus(const Context& context, const v1::GetStatusRe
     return absl::OkStatus();
   };
   // With the planner's longer budget, since a read that is not brief would wait for the pool.
-  const std::optional<absl::Status> outcome = context.reader.TryCompile(report);
+  const std::optional<absl::Status> outcome = context.reader->TryCompile(report);
   if (!outcome) return Plan{Access::kRead, report};
   return Plan{Access::kRead, [status = *outcome](storage::Connection&) { return status; }};
 }

@@ -21,7 +21,7 @@ void SubscribeCall::EngineJob::Finish(absl::Status status) {
 }
 
 void SubscribeCall::OnMessage(ReceivedBytes message) {
-  if (auto parsed = ParseRequest(message.view(), engine().settings(), request_); !parsed.ok()) {
+  if (auto parsed = ParseSmallRequest(message.view(), request_); !parsed.ok()) {
     return Finish(parsed);
   }
   if (request_.has_consumer()) {  // It is stored, and holds back pruning.
@@ -73,6 +73,10 @@ void SubscribeCall::OnTaskDone(Task task, const absl::Status& status) {
 }
 
 void SubscribeCall::SendPage() {
+  if (auto room = loop().limits().CheckRoom(page_.message.size()); !room.ok()) {
+    page_ = {};
+    return Finish(room);
+  }
   request_.set_after_sequence(page_.cursor);
   request_.set_epoch(page_.epoch);
   has_backlog_ = !page_.caught_up;

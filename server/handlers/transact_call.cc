@@ -3,20 +3,21 @@
 namespace inkwell::server {
 
 void TransactCall::OnMessage(ReceivedBytes message) {
+  Receive<v1::TransactRequest>(std::move(message), std::bind_front(&TransactCall::OnRequest, this));
+}
+
+void TransactCall::OnRequest(absl::StatusOr<const v1::TransactRequest*> parsed) {
   using Side = storage::Engine::Side;
-  arena_.Reset();
-  auto* request = google::protobuf::Arena::Create<v1::TransactRequest>(&arena_);
-  if (auto parsed = ParseRequest(message.view(), engine().settings(), *request); !parsed.ok()) {
-    return Abandon(parsed);
-  }
+  if (!parsed.ok()) return Abandon(parsed.status());
+  const v1::TransactRequest* request = *parsed;
   request_ = request;
   if (begun()) return Step();
   const bool write = request->begin() == v1::TransactRequest::BEGIN_WRITE;
   if (!write && request->begin() != v1::TransactRequest::BEGIN_READ) {
     return Finish(storage::kInvalidRequest("the first request must have `begin`"));
   }
-  Begin(write ? Side::kWrite : Side::kRead, message.view().size(),
-        std::chrono::milliseconds(request->idle_timeout_ms()));
+  Begin(write ? Side::kWrite : Side::kRead, std::chrono::milliseconds(request->idle_timeout_ms()),
+        /*may_stall=*/write && request->finish() == v1::TransactRequest::FINISH_UNSPECIFIED);
 }
 
 void TransactCall::OnEndOfInput() {
@@ -31,10 +32,14 @@ void TransactCall::Abandon(absl::Status status) {
 
 absl::StatusOr<SessionCall::Then> TransactCall::RunStep(storage::Connection& connection) {
   ABSL_ASSIGN_OR_RETURN(const v1::TransactRequest* request, request_);
-  auto& response = *google::protobuf::Arena::Create<v1::TransactResponse>(&arena_);
+  Charge charge(loop().limits());
+  google::protobuf::Arena arena;
+  auto& response = *google::protobuf::Arena::Create<v1::TransactResponse>(&arena);
+  const auto charge_results = [&] { return charge.TrySet(arena.SpaceAllocated()); };
+  const storage::Supervision supervision(connection, charge_results);
   ABSL_RETURN_IF_ERROR(transaction_.Run(connection, *request, response));
   response.set_committed(request->finish() == v1::TransactRequest::FINISH_COMMIT);
-  SetReply(response.SerializeAsString());
+  ABSL_RETURN_IF_ERROR(SetReply(response.SerializeAsString()));
   if (request->finish() == v1::TransactRequest::FINISH_UNSPECIFIED) return Then::kContinue;
   return response.committed() ? Then::kCommit : Then::kRollback;
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <google/protobuf/arena.h>
-
 #include "inkwell/v1/database.pb.h"
 #include "server/rpc/session_call.h"
 #include "storage/sql/transact.h"
@@ -16,6 +14,8 @@ class TransactCall final : public SessionCall {
 
  private:
   void OnMessage(ReceivedBytes message) override;
+  void OnRequest(absl::StatusOr<const v1::TransactRequest*> parsed);
+  void OnReplyQueued() override { DiscardRequest(); }
   void OnEndOfInput() override;
   void OnWritten(size_t /*bytes*/) override { Read(); }
   absl::StatusOr<Then> RunStep(storage::Connection& connection) override;
@@ -24,7 +24,6 @@ class TransactCall final : public SessionCall {
   void Abandon(absl::Status status);
 
   // Set on the loop before a step, and read in it.
-  google::protobuf::Arena arena_;
   absl::StatusOr<const v1::TransactRequest*> request_;
 
   storage::InteractiveTransaction transaction_;

@@ -4,18 +4,6 @@
 
 namespace inkwell::server {
 
-absl::Status ParseRequest(std::string_view bytes, const storage::Settings& settings,
-                          Message& request) {
-  if (bytes.size() > settings.max_request_size) {
-    return storage::PastLimit(kRequestTooLarge,
-                              absl::StrCat("the request has ", bytes.size(), " bytes"),
-                              "max-request-size", settings.max_request_size);
-  }
-  if (request.ParseFromString(bytes)) return absl::OkStatus();
-  return storage::kInvalidRequest("the message is not a well-formed ", request.GetTypeName(),
-                                  "; is every string in it valid UTF-8?");
-}
-
 void* Call::Tag::Arm() {
   armed_ = true;
   call_.Hold();
@@ -43,7 +31,9 @@ Call::~Call() {
   if (loop().commit_watchers_.erase(this) != 0) {
     loop().has_commit_watchers_ = !loop().commit_watchers_.empty();
   }
-  if (active_) --loop().active_calls_;
+  if (!active_) return;
+  --loop().active_calls_;
+  loop().limits().Leave(kind_);
 }
 
 void Call::WatchCommits() {
@@ -57,14 +47,28 @@ void Call::OnAccepted(bool ok) {
   ++loop().active_calls_;
   done_.Arm();
   role_ = endpoint_.services.gate().RoleOf(context_);
-  OnStart();
+  if (endpoint_.route.descriptor->server_streaming()) kind_ = CallLimits::kStream;
+  if (role_ == Role::kNobody) kind_ = CallLimits::kStranger;
+  OnStart(loop().limits().Enter(kind_));
   Await(endpoint_);
 }
 
 void Call::OnChangedTokens() {
   if (!active_) return;
   const Role before = std::exchange(role_, endpoint_.services.gate().RoleOf(context_));
-  if (role_ < before) context_.TryCancel();
+  if (role_ < before) Cancel();
+}
+
+double Call::StalledShare(storage::TimePoint now) {
+  const std::optional<Backlog> held = backlog();
+  if (!held || cancelled_) return 0;
+  if (!stalled_since_) stalled_since_ = now;
+  if (now - *stalled_since_ < std::chrono::milliseconds(900)) return 0;
+  const auto part = [](size_t bytes, size_t limit) {
+    return bytes > kSmallMessage ? static_cast<double>(bytes) / static_cast<double>(limit) : 0;
+  };
+  return std::max(part(held->memory, loop().limits().max_memory()),
+                  part(held->queued, engine().settings().max_queue_size));
 }
 
 void Call::OnDone() {

@@ -2,6 +2,9 @@
 
 #include <absl/log/check.h>
 #include <grpc/grpc.h>
+#include <spdlog/spdlog.h>
+
+#include <queue>
 
 #include "server/rpc/call.h"
 
@@ -10,10 +13,13 @@ namespace inkwell::server {
 // The doorbell is a call that goes nowhere. gRPC completes an empty batch on it at once, on the
 // thread that starts it, whereas an alarm would go by way of one of gRPC's own threads.
 EventLoop::EventLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, storage::Engine& engine,
-                     std::unique_ptr<storage::QuickReader> reader)
+                     Admission& admission, std::unique_ptr<storage::QuickReader> reader,
+                     std::unique_ptr<storage::QuickReader> side_reader)
     : queue_(std::move(queue)),
       engine_(engine),
+      admission_(admission),
       reader_(std::move(reader)),
+      side_thread_(std::make_unique<SideThread>(std::move(side_reader))),
       doorbell_channel_(grpc_lame_client_channel_create("doorbell", GRPC_STATUS_UNAVAILABLE, "")),
       doorbell_(grpc_channel_create_call(doorbell_channel_, nullptr, 0, queue_->cq(),
                                          grpc_slice_from_static_string("/doorbell"), nullptr,
@@ -71,9 +77,39 @@ void EventLoop::WakeCommitWatchers() {
   reader_->Release();
 }
 
+// After a failure, the next read tries again.
+void EventLoop::ReportNewCopy() {
+  Post([this] { reader_->CatchUp().IgnoreError(); });
+  side_thread_->Post([](storage::QuickReader& reader) { reader.CatchUp().IgnoreError(); });
+}
+
+void EventLoop::ShedStalledCalls(double share) {
+  Post([this, share] {
+    const storage::TimePoint now = storage::Clock::now();
+    std::priority_queue<std::pair<double, Call*>> stalled;
+    double total = 0;
+    for (Call* call : calls_) {
+      const double held = call->StalledShare(now);
+      if (held > 0) stalled.emplace(held, call);
+      total += held;
+    }
+    int shed = 0;
+    for (; total > share && !stalled.empty(); stalled.pop(), ++shed) {
+      total -= stalled.top().first;
+      stalled.top().second->Cancel();
+    }
+    if (shed == 0) return;
+    spdlog::warn(
+        "cancelled {} calls whose clients do not read, to keep room in --max-call-memory and "
+        "--max-queue-size",
+        shed);
+  });
+}
+
 void EventLoop::Stop() {
   Post([this] { stopping_ = true; });
   thread_.join();
+  side_thread_.reset();
   reader_.reset();
 }
 

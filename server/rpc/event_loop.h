@@ -10,6 +10,9 @@
 #include <thread>
 #include <vector>
 
+#include "server/rpc/call_limits.h"
+#include "server/rpc/side_thread.h"
+#include "server/rpc/turnstile.h"
 #include "storage/engine/engine.h"
 
 namespace inkwell::server {
@@ -25,6 +28,14 @@ class Event {
   ~Event() = default;
 };
 
+// What the loops of a daemon share.
+struct Admission {
+  CallLimits limits;
+  // For interactive write transactions: one runs and one is in the writer's queue. Each may stall
+  // until its time limit, so other writes must not wait behind them all.
+  Turnstile write_sessions{2};
+};
+
 // One thread that serves a completion queue. A call stays on the loop that accepted it, so its
 // state needs no lock. Other threads may use the calls from Start to Post, and `active_calls`.
 class EventLoop final : private Event, private grpc::internal::CompletionQueueTag {
@@ -32,7 +43,8 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   using Task = absl::AnyInvocable<void()>;
 
   EventLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, storage::Engine& engine,
-            std::unique_ptr<storage::QuickReader> reader);
+            Admission& admission, std::unique_ptr<storage::QuickReader> reader,
+            std::unique_ptr<storage::QuickReader> side_reader);
   ~EventLoop() override;
 
   void Start();
@@ -42,7 +54,12 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   void ReportChangedTokens();
   // Wakes the calls that watch commits. It does nothing if there are none.
   void ReportAnnouncedCommit();
-  // Once the gRPC server has shut down: waits for the last call, and closes the quick reader.
+  // Has the quick readers let go of a replica's old copy.
+  void ReportNewCopy();
+  // Cancels calls whose clients have stopped reading, the largest first, until the rest hold no
+  // more than `share` of the limits. It takes two of these, a second apart, to find one.
+  void ShedStalledCalls(double share);
+  // Once the gRPC server has shut down: waits for the last call, and closes the quick readers.
   void Stop();
 
   // Runs `task` on the loop's thread. Tasks run in the order posted.
@@ -53,6 +70,9 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   grpc::ServerCompletionQueue* queue() const { return queue_.get(); }
   storage::Engine& engine() const { return engine_; }
   storage::QuickReader& reader() const { return *reader_; }
+  SideThread& side_thread() const { return *side_thread_; }
+  CallLimits& limits() const { return admission_.limits; }
+  Turnstile& write_sessions() const { return admission_.write_sessions; }
   bool draining() const { return draining_; }
   size_t active_calls() const { return active_calls_; }
 
@@ -66,7 +86,9 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
 
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   storage::Engine& engine_;
+  Admission& admission_;
   std::unique_ptr<storage::QuickReader> reader_;
+  std::unique_ptr<SideThread> side_thread_;
   grpc_channel* doorbell_channel_;
   grpc_call* doorbell_;
 
@@ -80,7 +102,7 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   absl::flat_hash_set<Call*> commit_watchers_;
   std::atomic<bool> has_commit_watchers_ = false;
   std::atomic<bool> wake_posted_ = false;
-  bool draining_ = false;
+  std::atomic<bool> draining_ = false;
   bool stopping_ = false;
   std::jthread thread_;
 };

@@ -33,7 +33,7 @@ struct Plan {
 // What a handler may know of its call. It lasts as long as the request and the response.
 struct Context {
   storage::Engine& engine;
-  storage::QuickReader& reader;  // For planning only.
+  storage::QuickReader* reader;  // For planning only.
 
   Role role = Role::kNobody;
   std::span<const EffectiveFlag> flags = {};  // Not for a Pipeline call.
@@ -52,7 +52,8 @@ struct Endpoint;
 
 // One RPC: a planner for a unary one, which Pipeline shares, or else the maker of its calls.
 struct Method {
-  // Runs on an event loop, so it checks and prepares but never waits.
+  // Runs on an event loop, or for a large request beside one, so it checks and prepares but never
+  // waits.
   using Planner = absl::StatusOr<Plan> (*)(const Context&, const Message& request,
                                            Message& response);
 

@@ -1,11 +1,18 @@
 #include "server/rpc/operation.h"
 
+#include "storage/sqlite/temp_files.h"
+
 namespace inkwell::server {
+namespace {
+
+// A response of this size is never refused.
+constexpr size_t kSmallResponse = 4 * storage::kKiB;
+
+}  // namespace
 
 size_t Context::MaxResponseSize() const {
   // Writes must keep their order, so they cannot be paused for a client that does not read.
   constexpr size_t kUnsentBytesToRefuse = 64 * storage::kMiB;
-  constexpr size_t kSmallResponse = 4 * storage::kKiB;
   const size_t usual = engine.settings().max_response_size;
   const bool flooded = unsent_bytes != nullptr && *unsent_bytes > kUnsentBytesToRefuse;
   return flooded ? std::min(kSmallResponse, usual) : usual;
@@ -13,11 +20,14 @@ size_t Context::MaxResponseSize() const {
 
 Operation::Operation(EventLoop& loop)
     : loop_(loop),
+      charge_(loop.limits()),
       arena_(first_block_, sizeof(first_block_)),
-      context_{loop.engine(), loop.reader()} {}
+      context_{loop.engine(), &loop.reader()} {}
 
-std::optional<absl::Status> Operation::Start(const Method& method, const Message& request,
-                                             Message& response, size_t request_size) {
+Operation::Outcome Operation::Start(const Method& method, const Message& request,
+                                    Message& response) {
+  bytes = charge_.bytes();
+  is_upkeep_ = method.role == Role::kAdmin;
   if (loop_.draining()) return storage::ShuttingDown();
   if (auto permitted = Permit(context_.role, method.role, method.name); !permitted.ok())
     return permitted;
@@ -26,14 +36,13 @@ std::optional<absl::Status> Operation::Start(const Method& method, const Message
   plan_ = *std::move(plan);
   response_ = &response;
   if (plan_.access == Access::kRead) {
-    auto outcome = loop_.reader().TryRead([this](auto& connection) { return Run(connection); });
+    auto outcome = context_.reader->TryRead([this](auto& connection) { return Run(connection); });
     if (outcome) return outcome;
   } else if (auto permitted = Permit(context_.role, Role::kWrite, "writing"); !permitted.ok()) {
     return permitted;
   }
+  queued_ = true;
   may_change_schema = context_.role == Role::kAdmin;
-  // Long strings are not on the arena; they are about as large as on the wire.
-  bytes = std::max<size_t>(request_size, arena_.SpaceAllocated());
   outside_transaction = plan_.access == Access::kOutsideTransaction;
   exclusive = outside_transaction || plan_.access == Access::kExclusiveWrite;
   return std::nullopt;
@@ -45,8 +54,42 @@ storage::Engine::Side Operation::side() const {
 }
 
 absl::Status Operation::Run(storage::Connection& connection) {
-  if (std::exchange(has_run_, true)) response_->Clear();
-  return plan_.run(connection);
+  if (std::exchange(has_run_, true)) {
+    response_->Clear();
+    charge_.Set(bytes);
+  }
+  std::optional<storage::UncountedTempFiles> room_for_indexes;
+  if (is_upkeep_) room_for_indexes.emplace();
+  // Rows take many times their size on the wire.
+  const auto charge_results = [this] {
+    return charge_.TrySet(off_arena_ + arena_.SpaceAllocated());
+  };
+  const storage::Supervision supervision(connection, charge_results);
+  ABSL_RETURN_IF_ERROR(plan_.run(connection));
+  return AdmitResponse();
+}
+
+// Before the commit, which is the last moment at which a write can be refused.
+absl::Status Operation::AdmitResponse() {
+  const CallLimits& limits = loop_.limits();
+  if (!queued_ && limits.HasRoom(context_.engine.settings().max_response_size)) {
+    return absl::OkStatus();
+  }
+  const size_t size = response_->ByteSizeLong();
+  if (size <= kSmallResponse) return absl::OkStatus();
+  if (context_.unsent_bytes == nullptr) {
+    return size <= kSmallMessage ? absl::OkStatus() : charge_.TrySet(charge_.bytes() + size);
+  }
+  if (!queued_) return limits.CheckRoom(size + *context_.unsent_bytes);
+  // The engine can finish thousands of one stream's calls before the loop sees any, so each counts.
+  charge_.CountIfSmallToo();
+  return charge_.TrySet(charge_.bytes() + size);
+}
+
+void Operation::Discard() {
+  plan_ = {};
+  arena_.Reset();
+  charge_.Set(0);
 }
 
 bool Operation::MayStart() const {

@@ -18,8 +18,11 @@ class PagedCall final : public SessionCall {
 
  private:
   void OnMessage(ReceivedBytes message) override {
-    const absl::Status parsed = ParseRequest(message.view(), engine().settings(), request_);
-    parsed.ok() ? Begin(storage::Engine::Side::kRead, message.view().size()) : Finish(parsed);
+    Receive<Request>(std::move(message), [this](absl::StatusOr<const Request*> request) {
+      if (!request.ok()) return Finish(request.status());
+      request_ = *request;
+      Begin(storage::Engine::Side::kRead);
+    });
   }
   void OnEndOfInput() override { Finish(storage::kInvalidRequest("the call has no request")); }
   void OnReplyQueued() override {
@@ -31,15 +34,15 @@ class PagedCall final : public SessionCall {
   }
 
   absl::StatusOr<Then> RunStep(storage::Connection& connection) override {
-    if (!pager_) pager_.emplace(request_);
+    if (!pager_) pager_.emplace(*request_);
     std::string page;
     ABSL_ASSIGN_OR_RETURN(const bool more, pager_->NextPage(connection, page));
-    SetReply(std::move(page));
+    ABSL_RETURN_IF_ERROR(SetReply(std::move(page)));
     return more ? Then::kContinue : Then::kCommit;
   }
   void LeaveConnection() override { pager_.reset(); }
 
-  Request request_;
+  const Request* request_ = nullptr;
   std::optional<Pager> pager_;
   bool page_wanted_ = false;
 };

@@ -2,17 +2,74 @@
 
 namespace inkwell::server {
 
-void SessionCall::Begin(storage::Engine::Side side, size_t request_size,
-                        storage::Duration idle_timeout) {
+void SessionCall::Parse(ReceivedBytes message, Message& request,
+                        absl::AnyInvocable<void(absl::Status)> then) {
+  const size_t size = message.view().size();
+  if (auto room = request_charge_.TrySet(size); !room.ok()) return then(room);
+  auto parse = [this, message = std::move(message), &request](storage::QuickReader&) {
+    return ParseRequest(message.view(), engine().settings(), request, request_charge_);
+  };
+  auto go_on = [this, then = std::move(then)](const absl::Status& parsed) mutable {
+    if (!parsed.ok()) DiscardRequest();
+    if (!finishing()) then(parsed);
+  };
+  if (size <= kSmallMessage) return go_on(parse(loop().reader()));
+  RunAside<absl::Status>(std::move(parse), std::move(go_on));
+}
+
+void SessionCall::DiscardRequest() {
+  arena_.Reset();
+  request_charge_.Set(0);
+}
+
+void SessionCall::Begin(storage::Engine::Side side, storage::Duration idle_timeout,
+                        bool may_stall) {
   if (side == storage::Engine::Side::kWrite) {
     if (auto permitted = Permit(role(), Role::kWrite, "writing"); !permitted.ok())
       return Finish(permitted);
   }
-  if (auto room = engine().CheckRoom(side, request_size); !room.ok()) return Finish(room);
+  if (auto room = engine().CheckRoom(side, request_charge_.bytes()); !room.ok())
+    return Finish(room);
   begun_ = true;
   Hold();
-  session_ = engine().Begin(side, *this,
-                            {CallerDeadline(), request_size, idle_timeout, role() == Role::kAdmin});
+  takes_turn_ = may_stall && !cancelled();
+  const auto on_turn = [=, this] { loop().Post([=, this] { Queue(side, idle_timeout); }); };
+  if (!takes_turn_ || loop().write_sessions().Enter(this, on_turn)) Queue(side, idle_timeout);
+}
+
+void SessionCall::Queue(storage::Engine::Side side, storage::Duration idle_timeout) {
+  session_ = engine().Begin(
+      side, *this,
+      {CallerDeadline(), request_charge_.bytes(), idle_timeout, role() == Role::kAdmin});
+}
+
+void SessionCall::StopWaitingForTurn(absl::Status status) {
+  if (!takes_turn_ || !loop().write_sessions().GiveUp(this)) return;
+  takes_turn_ = false;
+  SessionEnded(std::move(status));
+}
+
+void SessionCall::OnCancelled() {
+  StopWaitingForTurn(kCancelled("the caller has gone"));
+  Step();
+}
+
+// The engine ends sessions itself.
+void SessionCall::OnShuttingDown() {
+  begun_ ? StopWaitingForTurn(storage::ShuttingDown()) : StreamCall::OnShuttingDown();
+}
+
+// No request is being parsed while a message waits.
+std::optional<Call::Backlog> SessionCall::backlog() const {
+  std::optional<Backlog> held = StreamCall::backlog();
+  if (held) held->memory += request_charge_.bytes();
+  return held;
+}
+
+absl::Status SessionCall::SetReply(std::string reply) {
+  ABSL_RETURN_IF_ERROR(loop().limits().CheckRoom(reply.size()));
+  reply_ = std::move(reply);
+  return absl::OkStatus();
 }
 
 void SessionCall::Step() {
@@ -27,6 +84,7 @@ void SessionCall::StepDone() {
 }
 
 void SessionCall::SessionEnded(absl::Status status) {
+  if (takes_turn_) loop().write_sessions().Leave();
   loop().Post([this, status = std::move(status)] {
     if (status.ok() && reply_) Write(*std::move(reply_));
     Finish(status);

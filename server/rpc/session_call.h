@@ -1,5 +1,7 @@
 #pragma once
 
+#include <google/protobuf/arena.h>
+
 #include <memory>
 #include <string>
 
@@ -15,27 +17,46 @@ class SessionCall : public StreamCall, protected storage::Session::Owner {
   using StreamCall::StreamCall;
   using Then = storage::Session::Then;
 
-  // Queues the session, whose first step runs when its turn comes.
-  void Begin(storage::Engine::Side side, size_t request_size, storage::Duration idle_timeout = {});
+  // Parses `message`, and calls `then` unless the call is ending.
+  template <typename Request>
+  void Receive(ReceivedBytes message,
+               absl::AnyInvocable<void(absl::StatusOr<const Request*>)> then) {
+    auto* request = google::protobuf::Arena::Create<Request>(&arena_);
+    Parse(std::move(message), *request,
+          [request, then = std::move(then)](const absl::Status& parsed) mutable {
+            parsed.ok() ? then(request) : then(parsed);
+          });
+  }
+  // Frees what Receive gave.
+  void DiscardRequest();
+
+  // Queues the session, whose first step runs when its turn comes. `may_stall` is for a write that
+  // will wait for its client.
+  void Begin(storage::Engine::Side side, storage::Duration idle_timeout = {},
+             bool may_stall = false);
   bool begun() const { return begun_; }
   // Runs the next step.
   void Step();
 
-  // From RunStep: the message of this step.
-  void SetReply(std::string reply) { reply_ = std::move(reply); }
+  // From RunStep: the message of this step. Fails if there is no memory to hold it.
+  absl::Status SetReply(std::string reply);
   // The reply of a step that continues has been queued.
   virtual void OnReplyQueued() {}
 
  private:
-  void OnCancelled() final { Step(); }
-  // The engine ends sessions itself.
-  void OnShuttingDown() final {
-    if (!begun_) StreamCall::OnShuttingDown();
-  }
+  void Parse(ReceivedBytes message, Message& request, absl::AnyInvocable<void(absl::Status)> then);
+  void Queue(storage::Engine::Side side, storage::Duration idle_timeout);
+  void StopWaitingForTurn(absl::Status status);
+  std::optional<Backlog> backlog() const final;
+  void OnCancelled() final;
+  void OnShuttingDown() final;
   void StepDone() final;
   void SessionEnded(absl::Status status) final;
 
+  Charge request_charge_{loop().limits()};
+  google::protobuf::Arena arena_;
   std::unique_ptr<storage::Session> session_;
+  bool takes_turn_ = false;
   bool begun_ = false;
   std::optional<std::string> reply_;  // For the session's thread.
 };

@@ -8,12 +8,13 @@ void StreamCall::AskForCaller(void* tag) {
                                            loop().queue(), tag);
 }
 
-void StreamCall::OnStart() {
+void StreamCall::OnStart(const absl::Status& admitted) {
   started_ = true;
   timer_.Start(endpoint().route.observer);
   const Method& method = endpoint().route.method;
   if (auto permitted = Permit(role(), method.role, method.name); !permitted.ok())
     return Finish(permitted);
+  if (!admitted.ok()) return Finish(admitted);
   loop().draining() ? Finish(storage::ShuttingDown()) : Read();
 }
 
@@ -27,12 +28,13 @@ void StreamCall::Read() {
 
 void StreamCall::OnRead(bool ok) {
   input_ended_ = !ok;
-  if (finishing()) return;
+  if (finishing()) return received_.Clear();
   ok ? OnMessage(ReceivedBytes(received_)) : OnEndOfInput();
 }
 
 void StreamCall::Write(std::string message) {
   if (finishing()) return;
+  unsent_.Set(unsent_.bytes() + message.size());
   outbox_.push_back(std::move(message));
   SendNext();
 }
@@ -42,6 +44,11 @@ void StreamCall::Finish(absl::Status status) {
   timer_.Stop(status.code());
   status_ = std::move(status);
   SendNext();
+}
+
+std::optional<Call::Backlog> StreamCall::backlog() const {
+  if (!written_.armed()) return std::nullopt;
+  return Backlog{unsent_.bytes()};
 }
 
 void StreamCall::SendNext() {

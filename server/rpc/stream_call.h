@@ -41,13 +41,14 @@ class StreamCall : public Call {
   // Ends the call after the messages written so far. Only the first status counts.
   void Finish(absl::Status status);
 
+  std::optional<Backlog> backlog() const override;
   size_t unsent_messages() const { return outbox_.size() + (written_.armed() ? 1 : 0); }
   bool input_ended() const { return input_ended_; }
   bool finishing() const { return status_.has_value(); }
 
  private:
   void AskForCaller(void* tag) final;
-  void OnStart() final;
+  void OnStart(const absl::Status& admitted) final;
   void OnRead(bool ok);
   void SendNext();
 
@@ -56,6 +57,7 @@ class StreamCall : public Call {
   grpc::ByteBuffer received_;
   std::deque<std::string> outbox_;
   size_t bytes_in_flight_ = 0;
+  Charge unsent_{loop().limits()};
   std::optional<absl::Status> status_;
   bool started_ = false;
   bool input_ended_ = false;
@@ -63,6 +65,8 @@ class StreamCall : public Call {
   Tag read_{*this, [this](bool ok) { OnRead(ok); }};
   Tag written_{*this, [this](bool) {
                  const size_t bytes = bytes_in_flight_;
+                 unsent_.Set(unsent_.bytes() - bytes);
+                 NoteProgress();
                  SendNext();
                  OnWritten(bytes);
                }};

@@ -13,18 +13,21 @@ class UnaryCall final : public Call, private Operation {
 
  private:
   void AskForCaller(void* tag) override;
-  void OnStart() override;
+  void OnStart(const absl::Status& admitted) override;
+  std::optional<Backlog> backlog() const override;
   void OnFinished(const absl::Status& status) override;
 
-  // The outcome, unless the operation was queued.
-  std::optional<absl::Status> Dispatch();
+  Outcome Prepare();
+  // Replies, or queues the operation.
+  void Dispatch(const Outcome& outcome);
   void Reply(const absl::Status& status);
 
   CallTimer timer_;
   grpc::ByteBuffer received_;
   grpc::ServerAsyncResponseWriter<grpc::ByteBuffer> responder_{&context()};
   Message* response_ = nullptr;
-  Tag replied_{*this, [](bool) {}};
+  size_t reply_size_ = 0;
+  Tag replied_{*this, [this](bool) { charge().Set(0); }};
 };
 
 }  // namespace inkwell::server

@@ -1,0 +1,89 @@
+// The bounds on how many calls are open, and on the memory that they hold together.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <array>
+#include <atomic>
+
+#include "storage/settings.h"
+
+namespace inkwell::server {
+
+// A request, a reply or a backlog up to this size is small: it is handled on the event loop, and
+// never refused for lack of memory. The number of calls bounds those.
+inline constexpr size_t kSmallMessage = 64 * storage::kKiB;
+
+// Thread-safe.
+class CallLimits {
+ public:
+  struct Options {
+    size_t max_calls = 4096;
+    size_t max_memory = 512 * storage::kMiB;
+  };
+  // Each kind has places of its own, so that it cannot shut the others out.
+  enum Kind { kUnary, kStream, kStranger };
+
+  explicit CallLimits(Options options) : options_(options) {}
+
+  // Takes a place, which Leave gives back, also after a refusal.
+  absl::Status Enter(Kind kind);
+  void Leave(Kind kind) { --open_[kind]; }
+
+  // Whether calls could take on `bytes` more now.
+  bool HasRoom(size_t bytes) const {
+    return used_.load(std::memory_order_relaxed) + bytes <= options_.max_memory;
+  }
+  // The same as a status, but for a small message.
+  absl::Status CheckRoom(size_t bytes) const {
+    return bytes <= kSmallMessage || HasRoom(bytes) ? absl::OkStatus() : NoRoom();
+  }
+  absl::Status NoRoom() const;
+
+  size_t max_memory() const { return options_.max_memory; }
+
+ private:
+  friend class Charge;
+
+  const Options options_;
+  std::array<std::atomic<size_t>, 3> open_{};
+  std::atomic<size_t> used_ = 0;
+};
+
+// The memory of one thing that a call holds. It counts unless it is small. One thread at a time.
+class Charge {
+ public:
+  explicit Charge(CallLimits& limits) : limits_(limits) {}
+  Charge(const Charge&) = delete;
+  ~Charge() { Set(0); }
+
+  // For what can no longer be refused.
+  void Set(size_t bytes) {
+    bytes_ = bytes;
+    const size_t counted = bytes > free_ ? bytes : 0;
+    if (counted != counted_) limits_.used_ += counted - counted_;
+    counted_ = counted;
+  }
+
+  // Fails, and changes nothing, if that is a growth for which there is no room.
+  absl::Status TrySet(size_t bytes) {
+    if (bytes > free_ && bytes > counted_ && !limits_.HasRoom(bytes - counted_)) {
+      return limits_.NoRoom();
+    }
+    Set(bytes);
+    return absl::OkStatus();
+  }
+
+  // From the next change on.
+  void CountIfSmallToo() { free_ = 0; }
+
+  size_t bytes() const { return bytes_; }
+
+ private:
+  CallLimits& limits_;
+  size_t free_ = kSmallMessage;
+  size_t bytes_ = 0;
+  size_t counted_ = 0;
+};
+
+}  // namespace inkwell::server
