@@ -1,0 +1,103 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "tests/overload/crowd.h"
+#include "tests/support/fixture.h"
+#include "tests/support/raw_calls.h"
+#include "tests/support/trial.h"
+
+namespace inkwell::test {
+
+inline constexpr size_t kMiB = 1 << 20;
+
+inline constexpr char kExecute[] = "DatabaseService/Execute";
+inline constexpr char kQuery[] = "DatabaseService/Query";
+inline constexpr char kTransact[] = "DatabaseService/Transact";
+inline constexpr char kPipeline[] = "PipelineService/Pipeline";
+inline constexpr char kSubscribe[] = "OutboxService/Subscribe";
+
+inline grpc::ByteBuffer QueryOf(std::string_view sql) {
+  v1::QueryRequest request;
+  *request.mutable_statement() = Sql(sql);
+  return Wire(request);
+}
+
+inline grpc::ByteBuffer PipelineOf(const v1::Call& call, int times = 1) {
+  v1::PipelineRequest request;
+  for (int i = 0; i < times; ++i) *request.add_calls() = call;
+  return Wire(request);
+}
+
+// Every test ends with a daemon that still serves, and whose memory and threads stayed within a
+// cap. The long form has the default limits, and the quick form small ones.
+class OverloadTest : public DaemonTest {
+ protected:
+  static size_t MaxRequestSize() { return QuickOrLong(4, 32) * kMiB; }
+  static int MaxSnapshots() { return QuickOrLong(8, 64); }
+
+  void SetUp() override {
+    ASSERT_NO_FATAL_FAILURE(RestartWith({}));
+    Must("CREATE TABLE item(id INTEGER PRIMARY KEY, tag TEXT UNIQUE, body BLOB)");
+  }
+
+  void TearDown() override {
+    ExpectServed();
+    if (!IsSanitized()) {
+      const int64_t peak = daemon.PeakResidentBytes() / kMiB;
+      ReportCount("peak MiB", peak);
+      EXPECT_LT(peak, QuickOrLong(512, 2560));
+    }
+    DaemonTest::TearDown();
+  }
+
+  void RestartWith(std::vector<std::string> flags) {
+    flags.emplace_back("--readers=4");
+    if (!IsLongForm()) {
+      for (const std::string_view small : {"--max-request-size=4MiB", "--max-call-memory=48MiB",
+                                           "--max-sql-memory=48MiB", "--max-snapshots=8"}) {
+        const auto overrides = [&](const std::string& flag) {
+          return flag.starts_with(small.substr(0, small.find('=')));
+        };
+        if (std::ranges::none_of(flags, overrides)) flags.emplace_back(small);
+      }
+    }
+    Restart(std::move(flags));
+    threads_at_start_ = Threads();
+  }
+
+  // A well-behaved client writes and reads, by Pipeline and by unary calls on a new connection.
+  void ExpectServed() {
+    Client unary({.address = daemon.address(), .use_pipeline = false});
+    for (Client* each : {&client(), &unary}) {
+      const std::string tag = absl::StrCat("served ", ++served_);
+      EXPECT_OK(each->Execute(InsertTag(tag), {.timeout = absl::Minutes(1)}));
+      const auto found = each->Execute(Sql("SELECT tag FROM item WHERE tag = ?1", tag));
+      ASSERT_OK(found);
+      EXPECT_EQ(ToLines(*found), Lines{tag});
+    }
+    constexpr int kReadersAndGrpcPool = 4 + 16;
+    EXPECT_LE(Threads(), threads_at_start_ + MaxSnapshots() + kReadersAndGrpcPool);
+  }
+
+ private:
+  static bool IsSanitized() {
+#ifdef __SANITIZE_ADDRESS__
+    return true;
+#else
+    return std::getenv("INKWELL_SANITIZED") != nullptr;
+#endif
+  }
+
+  int64_t Threads() {
+    using Entries = std::filesystem::directory_iterator;
+    return std::distance(Entries(absl::StrCat("/proc/", daemon.process().pid(), "/task")), {});
+  }
+
+  int64_t threads_at_start_ = 0;
+  int served_ = 0;
+};
+
+}  // namespace inkwell::test
