@@ -113,7 +113,11 @@ absl::StatusOr<std::string> Connection::QueryText(std::string_view sql,
                                                   std::initializer_list<Cell> arguments) {
   ABSL_ASSIGN_OR_RETURN(Statement statement, Query(sql, arguments));
   ABSL_ASSIGN_OR_RETURN(const bool found, statement.Step());
-  return std::string(found ? statement.bytes(0) : "");
+  std::string text(found ? statement.bytes(0) : "");
+  if (found && text.empty()) {
+    ABSL_RETURN_IF_ERROR(statement.Step().status());  // It fails if the text found no memory.
+  }
+  return text;
 }
 
 absl::Status Connection::Control(std::string_view sql) {

@@ -205,6 +205,21 @@ TEST_F(FaultTest, ACommitWhoseWriteFailedButArrivedIsNotFoundLater) {
   EXPECT_GE(answers_["IO_ERROR"], 4);
 }
 
+TEST(FailedAllocationTest, ANumberReadAsTextIsNeverEmpty) {
+  machine::Install();
+  const storage::Settings settings;
+  for (size_t passes = 0;; ++passes) {
+    const auto connection = storage::Connection::OpenScratch(settings);
+    ASSERT_EQ(connection.status(), absl::OkStatus());
+    machine::Inject({.calls = Fault::kAllocation, .passes = passes});
+    const absl::StatusOr<std::string> text = (*connection)->QueryText("SELECT 42");
+    const bool struck = machine::Heal();
+    if (struck && kOutOfMemory.Is(text.status())) continue;
+    ASSERT_EQ(text, absl::StatusOr<std::string>("42")) << "after " << passes << " allocations";
+    if (!struck) break;
+  }
+}
+
 // SQLite adds a commit to the WAL's index after it has synced it, and every 16 MiB that must grow.
 TEST_F(FaultTest, ACommitThatMissesTheIndexIsUnknownAndWritesGoOn) {
   options_ = {.max_wal_size = 256 * storage::kMiB, .writer_cache_pages = 10000};

@@ -41,7 +41,7 @@ void Record(const std::filesystem::path& directory);
 size_t EventCount();
 std::vector<DiskEvent> EventsFrom(size_t first);
 
-void Inject(const Fault& fault);
+void Inject(const Fault& injected);
 // Ends the fault, and says whether it made any call fail.
 bool Heal();
 
