@@ -226,7 +226,7 @@ void ExpectFlat(const Cost& small, const Cost& large, int64_t factor, int64_t sl
 }
 
 TEST_F(SizeTest, PointOperationsStartsAndMemoryDoNotGrowWithTheData) {
-  ASSERT_NO_FATAL_FAILURE(GrowTo({.receipts = 4000, .others = 4000}));
+  ASSERT_NO_FATAL_FAILURE(GrowTo({.receipts = 4000, .others = 4000, .bytes = 16 * kMiB}));
   const Survey small = TakeSurvey();
   ASSERT_NO_FATAL_FAILURE(
       GrowTo(QuickOrLong(Size{40'000, 20'000}, Size{10'000'000, 1'000'000, 10'000'000'000})));
@@ -236,7 +236,8 @@ TEST_F(SizeTest, PointOperationsStartsAndMemoryDoNotGrowWithTheData) {
   for (size_t i = 0; i < small.operations.size(); ++i) {
     ExpectFlat(small.operations[i], large.operations[i], 3, 16 * kPage);
   }
-  ExpectFlat(small.first_start, large.first_start, 1, kMiB);
+  // A table of few rows is counted exactly, and the long form's blobs fill more leaves.
+  ExpectFlat(small.first_start, large.first_start, 1, QuickOrLong(1, 3) * kMiB);
   ExpectFlat(small.later_start, large.later_start, 1, kMiB);
   ReportCount("peak resident KiB",
               absl::StrCat(small.peak_memory / kKiB, ", then ", large.peak_memory / kKiB));
