@@ -11,21 +11,26 @@
 namespace inkwell::storage {
 namespace {
 
-// The statement at the start of `sql`. SQLite reads from the start each time it is asked, so it is
-// asked only where one can end: at the first semicolon, and in a trigger at "; END;".
+// The statement at the start of `sql`. It ends at the first semicolon, or in a trigger at "; END;".
+// sqlite3_complete tells which, from the words alone: unlike the parser, it takes a BOM for a word.
 ScriptStatement FirstStatement(std::string_view sql) {
   SqlTokens tokens(sql);
   std::string_view text;
   SqlToken last;
   SqlToken before_last;
+  std::string words;
   bool in_trigger = false;
   for (SqlToken token = tokens.NextCode(); token.kind != SqlToken::kEnd;
        token = tokens.NextCode()) {
     if (IsBlank(token.text)) continue;
     text = sql.substr(0, sql.size() - tokens.rest().size());
-    if (token.Is(";") && (!in_trigger || (before_last.Is(";") && last.Is("END")))) {
-      if (sqlite3_complete(std::string(text).c_str()) != 0) return {.text = text};
+    if (in_trigger) {
+      if (before_last.Is(";") && last.Is("END") && token.Is(";")) return {.text = text};
+    } else if (token.Is(";")) {
+      if (sqlite3_complete(words.append(";").c_str()) != 0) return {.text = text};
       in_trigger = true;
+    } else {
+      words.append(token.kind == SqlToken::kWord ? token.text : "?").push_back(' ');
     }
     before_last = last;
     last = token;
