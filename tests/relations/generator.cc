@@ -1,9 +1,12 @@
 #include "tests/relations/generator.h"
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
 #include <algorithm>
 #include <random>
 
-#include "tests/relations/fixture.h"
+#include "tests/relations/vocabulary.h"
 
 namespace inkwell::test {
 namespace {
