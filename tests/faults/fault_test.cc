@@ -150,6 +150,9 @@ Hazard FailedSync() {
   return {"FailedSync", {Fault::kSync, EIO}, {kIoError, kOutcomeUnknown, kWriterHalted}, 4};
 }
 
+// SQLite allocates both before and after the write that completes a commit, with the same error.
+std::vector<ErrorKind> WithoutMemory() { return {kOutOfMemory, kOutcomeUnknown}; }
+
 class EachPointTest : public FaultTest, public testing::WithParamInterface<Hazard> {};
 
 INSTANTIATE_TEST_SUITE_P(
@@ -166,8 +169,8 @@ INSTANTIATE_TEST_SUITE_P(
                2},
         Hazard{"DiskFullForAMoment", {Fault::kWrite, ENOSPC}, {kDiskFull}, 120},
         Hazard{"DiskFullUntilFreed", {Fault::kWrite, ENOSPC, kLasting}, {kDiskFull}, 90},
-        Hazard{"FailedAllocation", {Fault::kAllocation, ENOMEM}, {kOutOfMemory}, 3000, 10},
-        Hazard{"FailedAllocations", {Fault::kAllocation, ENOMEM, 8}, {kOutOfMemory}, 3000, 20}),
+        Hazard{"FailedAllocation", {Fault::kAllocation, ENOMEM}, WithoutMemory(), 3000, 10},
+        Hazard{"FailedAllocations", {Fault::kAllocation, ENOMEM, 8}, WithoutMemory(), 3000, 20}),
     testing::PrintToStringParamName());
 
 TEST_P(EachPointTest, AnswersAreTrueAndTheEngineRecovers) {
