@@ -53,6 +53,8 @@ absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Open(const std::stri
     if (errno == EWOULDBLOCK) return kCannotOpen("another daemon is already serving ", path);
     return kCannotOpen("cannot lock ", path, ": ", std::generic_category().message(errno));
   }
+  // A power failure can tear the first page of a new database, which its journal then undoes.
+  if (!shared && fs::file_size(absolute.string() + "-journal", error) > 0 && !error) return file;
   // SQLite would take a file of one byte for an empty database, and overwrite it.
   std::string start(16, '\0');
   const ssize_t size = pread(descriptor, start.data(), start.size(), 0);
