@@ -11,23 +11,21 @@ constexpr std::string_view kLabel = "twenty-byte-label-00";
 constexpr int64_t kAmountPerId = 7;
 
 // What every value of the table adds up to, counting a text as its length.
-constexpr int64_t kChecksum =
-    (1 + kAmountPerId) * (kBulkRows * (kBulkRows - 1) / 2) + kBulkRows * std::ssize(kLabel);
+int64_t Checksum(int64_t rows) {
+  return (1 + kAmountPerId) * (rows * (rows - 1) / 2) + rows * std::ssize(kLabel);
+}
 
 // Binary COPY: a signature, flags and an empty extension; then rows; then a field count of -1.
 constexpr std::string_view kCopyHeader("PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19);
 constexpr int16_t kCopyEnd = -1;
 
-absl::StatusOr<Sample> InRows(absl::StatusOr<Sample> sample, int64_t rows_per_operation) {
-  if (sample.ok()) sample->rate *= rows_per_operation;
-  return sample;
-}
-
 class BulkInsertWorkload final : public Workload {
  public:
+  explicit BulkInsertWorkload(int64_t rows) : rows_(rows) {}
+
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds) override {
     constexpr int kInFlight = 4;
-    v1::Statement insert = Sql("INSERT INTO reading VALUES (?1, ?2, ?3)");
+    v1::Statement insert = Sql(kInsert);
     for (int i = 0; i < kBatchRows; ++i) AddPart(insert, BatchRow(0, 0, kLabel));
     const InkwellOperation batch{
         .request = Request(std::move(insert)),
@@ -39,42 +37,54 @@ class BulkInsertWorkload final : public Workload {
           }
         }};
     return IntoNewTable(inkwell,
-                        [&] { return RunLoad(inkwell.client(), kInFlight, kAllBatches, batch); });
+                        [&] { return RunLoad(inkwell.client(), kInFlight, AllBatches(), batch); });
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
     std::vector<Form> forms;
     for (const int count : {1, 2, 4, 8}) {
-      forms.emplace_back(
-          absl::StrCat("binary COPY on ", count, " connections"), [&postgres, count](Seconds) {
-            return IntoNewTable(postgres, [&] { return CopyAll(postgres.server(), count); });
-          });
+      forms.emplace_back(absl::StrCat("binary COPY on ", count, " connections"), [this, &postgres,
+                                                                                  count](Seconds) {
+        return IntoNewTable(postgres, [&] { return CopyAll(postgres.server(), count); });
+      });
     }
     return forms;
   }
 
- private:
-  static constexpr int kBatchRows = 10'000;
-  static constexpr Extent kAllBatches{.operations = kBulkRows / kBatchRows};
+  absl::StatusOr<Sample> RunSqlite(SqliteDatabase& sqlite, Seconds) override {
+    const auto batch = [&](int64_t number) -> absl::Status {
+      for (int64_t id = number * kBatchRows; id < (number + 1) * kBatchRows; ++id) {
+        ABSL_RETURN_IF_ERROR(sqlite.Execute(kInsert, {id, kAmountPerId * id, kLabel}));
+      }
+      return absl::OkStatus();
+    };
+    return IntoNewTable(sqlite, [&] { return sqlite.RunInGroups(1, AllBatches(), batch); });
+  }
 
-  static absl::StatusOr<Sample> IntoNewTable(Database& database,
-                                             const std::function<absl::StatusOr<Sample>()>& run) {
+ private:
+  static constexpr char kInsert[] = "INSERT INTO reading VALUES (?1, ?2, ?3)";
+  static constexpr int kBatchRows = 10'000;
+
+  Extent AllBatches() const { return {.operations = rows_ / kBatchRows}; }
+
+  absl::StatusOr<Sample> IntoNewTable(Database& database,
+                                      const std::function<absl::StatusOr<Sample>()>& run) const {
     ABSL_RETURN_IF_ERROR(database.CreateTable("reading", kReadingColumns));
     ABSL_ASSIGN_OR_RETURN(const Sample sample, InRows(run(), kBatchRows));
-    ABSL_RETURN_IF_ERROR(database.ExpectIds("reading", kBulkRows));
+    ABSL_RETURN_IF_ERROR(database.ExpectIds("reading", rows_));
     ABSL_RETURN_IF_ERROR(
-        database.Expect("SELECT sum(id + amount + length(label)) FROM reading", kChecksum));
+        database.Expect("SELECT sum(id + amount + length(label)) FROM reading", Checksum(rows_)));
     ABSL_RETURN_IF_ERROR(database.Run("DROP TABLE reading"));
     ABSL_RETURN_IF_ERROR(database.Settle());
     return sample;
   }
 
-  static absl::StatusOr<Sample> CopyAll(const PostgresServer& server, int count) {
+  absl::StatusOr<Sample> CopyAll(const PostgresServer& server, int count) const {
     std::vector<PgConnection> connections(count);
     for (PgConnection& connection : connections) {
       ABSL_ASSIGN_OR_RETURN(connection, PgConnection::Open(server));
     }
-    return RunOnThreads(count, kAllBatches, [&](int thread, Schedule& schedule, auto& latencies) {
+    return RunOnThreads(count, AllBatches(), [&](int thread, Schedule& schedule, auto& latencies) {
       return Drain(schedule, latencies, std::bind_front(CopyBatch, std::ref(connections[thread])));
     });
   }
@@ -99,14 +109,18 @@ class BulkInsertWorkload final : public Workload {
     }
     return connection.FinishCopy();
   }
+
+  const int64_t rows_;
 };
 
 // Whole scans, one after another. Each decodes every value into the checksum.
 class ScanWorkload final : public Workload {
  public:
+  explicit ScanWorkload(int64_t rows) : rows_(rows) {}
+
   absl::Status Load(Database& database) override {
     ABSL_RETURN_IF_ERROR(database.CreateTable("reading", kReadingColumns));
-    return database.Fill("reading", kBulkRows, absl::StrCat(kAmountPerId, " * n, '", kLabel, "'"));
+    return database.Fill("reading", rows_, absl::StrCat(kAmountPerId, " * n, '", kLabel, "'"));
   }
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
@@ -122,8 +136,8 @@ class ScanWorkload final : public Workload {
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
-    const auto form = [&postgres](const char* name, auto scan) {
-      return Form{name, [&postgres, scan](Seconds time) -> absl::StatusOr<Sample> {
+    const auto form = [this, &postgres](const char* name, auto scan) {
+      return Form{name, [this, &postgres, scan](Seconds time) -> absl::StatusOr<Sample> {
                     ABSL_ASSIGN_OR_RETURN(auto connection, PgConnection::Open(postgres.server()));
                     ABSL_RETURN_IF_ERROR(connection.Prepare(kSelect, kSelect));
                     return Repeat(time, [&] { return scan(connection); });
@@ -132,16 +146,26 @@ class ScanWorkload final : public Workload {
     return {form("binary rows in chunks", ScanInChunks), form("binary COPY", ScanByCopy)};
   }
 
+  absl::StatusOr<Sample> RunSqlite(SqliteDatabase& sqlite, Seconds time) override {
+    return Repeat(time, [&]() -> absl::StatusOr<int64_t> {
+      int64_t sum = 0;
+      ABSL_RETURN_IF_ERROR(sqlite.Execute(kSelect, {}, [&](SqliteRow row) {
+        sum += row.integer(0) + row.integer(1) + std::ssize(row.text(2));
+      }));
+      return sum;
+    });
+  }
+
  private:
   static constexpr char kSelect[] = "SELECT id, amount, label FROM reading";
 
-  static absl::StatusOr<Sample> Repeat(Seconds time,
-                                       const std::function<absl::StatusOr<int64_t>()>& scan) {
+  absl::StatusOr<Sample> Repeat(Seconds time,
+                                const std::function<absl::StatusOr<int64_t>()>& scan) const {
     const auto checked_scan = [&](int64_t) -> absl::Status {
       ABSL_ASSIGN_OR_RETURN(const int64_t sum, scan());
-      return ExpectEqual("the checksum of a scan", sum, kChecksum);
+      return ExpectEqual("the checksum of a scan", sum, Checksum(rows_));
     };
-    return InRows(RunInTurn({time}, checked_scan), kBulkRows);
+    return InRows(RunInTurn({time}, checked_scan), rows_);
   }
 
   static absl::StatusOr<int64_t> ScanInChunks(PgConnection& connection) {
@@ -176,11 +200,17 @@ class ScanWorkload final : public Workload {
     ABSL_RETURN_IF_ERROR(connection.FinishCopy());
     return sum;
   }
+
+  const int64_t rows_;
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> BulkInsert() { return std::make_unique<BulkInsertWorkload>(); }
-std::unique_ptr<Workload> Scan() { return std::make_unique<ScanWorkload>(); }
+std::unique_ptr<Workload> BulkInsert(int scale) {
+  return std::make_unique<BulkInsertWorkload>(kBulkRows * scale);
+}
+std::unique_ptr<Workload> Scan(int scale) {
+  return std::make_unique<ScanWorkload>(kBulkRows * scale);
+}
 
 }  // namespace inkwell::bench

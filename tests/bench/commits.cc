@@ -28,7 +28,7 @@ constexpr char kCommitSchema[] = R"(
 // Each run has a partition of its own, and takes its items in turn.
 class CommitWorkload final : public Workload {
  public:
-  explicit CommitWorkload(Calls calls) : calls_(calls) {}
+  explicit CommitWorkload(Calls calls) : calls_(std::move(calls)) {}
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
     const std::string partition = NewPartition();
@@ -59,7 +59,7 @@ class CommitWorkload final : public Workload {
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
-    return FormsOf(Splits(calls_.in_flight, /*pipelined=*/true),
+    return FormsOf(calls_.splits(/*pipelined=*/true),
                    std::bind_front(&CommitWorkload::RunPostgres, this, std::ref(postgres)));
   }
 
@@ -111,6 +111,8 @@ class CommitWorkload final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> Commits(Calls calls) { return std::make_unique<CommitWorkload>(calls); }
+std::unique_ptr<Workload> Commits(const Calls& calls) {
+  return std::make_unique<CommitWorkload>(calls);
+}
 
 }  // namespace inkwell::bench

@@ -7,10 +7,15 @@
 namespace inkwell::bench {
 
 absl::Status Database::Fill(std::string_view table, int64_t rows, std::string_view values) {
-  return Run(absl::Substitute(
-      "WITH RECURSIVE series(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM series WHERE n + 1 < $1) "
-      "INSERT INTO $0 SELECT n, $2 FROM series",
-      table, rows, values));
+  constexpr int64_t kRowsAtOnce = 1'000'000;  // Keeps a transaction within the daemon's WAL bound.
+  for (int64_t first = 0; first < rows; first += kRowsAtOnce) {
+    ABSL_RETURN_IF_ERROR(
+        Run(absl::Substitute("WITH RECURSIVE series(n) AS (SELECT $1 UNION ALL SELECT n + 1 FROM "
+                             "series WHERE n + 1 < $2) "
+                             "INSERT INTO $0 SELECT n, $3 FROM series",
+                             table, first, std::min(rows, first + kRowsAtOnce), values)));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Database::Expect(const std::string& sql, int64_t expected) {
@@ -23,8 +28,10 @@ absl::Status Database::ExpectIds(std::string_view table, int64_t rows) {
   return Expect(absl::StrCat("SELECT sum(id) FROM ", table), rows * (rows - 1) / 2);
 }
 
-InkwellDatabase::InkwellDatabase(const std::string& address)
-    : client_({.address = address}), unary_client_({.address = address, .use_pipeline = false}) {}
+InkwellDatabase::InkwellDatabase(ClientOptions options)
+    : options_(std::move(options)),
+      client_(options_),
+      unary_client_({.address = options_.address, .use_pipeline = false, .tls = options_.tls}) {}
 
 absl::Status InkwellDatabase::Run(const std::string& sql) {
   return client_.Execute(Sql(sql), {.timeout = absl::Minutes(5)}).status();
@@ -35,7 +42,7 @@ absl::StatusOr<int64_t> InkwellDatabase::ReadInteger(const std::string& sql) {
   return result.rows(0).values(0).integer();
 }
 
-absl::Status InkwellDatabase::CreateTable(std::string_view name, std::string_view columns) {
+absl::Status Database::CreateTable(std::string_view name, std::string_view columns) {
   return Run(absl::Substitute("CREATE TABLE $0(id INTEGER PRIMARY KEY, $1)", name, columns));
 }
 

@@ -9,7 +9,7 @@
 
 namespace inkwell::bench {
 
-// Either server, for the set-up and the checks that are the same SQL on both.
+// A server or SQLite itself, for the set-up and the checks that are the same SQL on all.
 class Database {
  public:
   virtual ~Database() = default;
@@ -18,13 +18,13 @@ class Database {
   virtual absl::StatusOr<int64_t> ReadInteger(const std::string& sql) = 0;
 
   // Creates `name` with a 64-bit primary key `id` and then `columns`.
-  virtual absl::Status CreateTable(std::string_view name, std::string_view columns) = 0;
+  virtual absl::Status CreateTable(std::string_view name, std::string_view columns);
 
   // The column type of an exact decimal.
-  virtual std::string_view decimal_type() const = 0;
+  virtual std::string_view decimal_type() const { return "TEXT"; }
 
   // Finishes what the server would otherwise do in the background of the next run.
-  virtual absl::Status Settle() = 0;
+  virtual absl::Status Settle() { return absl::OkStatus(); }
 
   // Inserts "SELECT n, `values`" for each n from 0 to `rows` - 1.
   absl::Status Fill(std::string_view table, int64_t rows, std::string_view values);
@@ -37,18 +37,17 @@ class Database {
 
 class InkwellDatabase final : public Database {
  public:
-  explicit InkwellDatabase(const std::string& address);
+  explicit InkwellDatabase(ClientOptions options);
 
+  const ClientOptions& options() const { return options_; }
   Client& client() { return client_; }
   Client& unary_client() { return unary_client_; }
 
   absl::Status Run(const std::string& sql) override;
   absl::StatusOr<int64_t> ReadInteger(const std::string& sql) override;
-  absl::Status CreateTable(std::string_view name, std::string_view columns) override;
-  std::string_view decimal_type() const override { return "TEXT"; }
-  absl::Status Settle() override { return absl::OkStatus(); }
 
  private:
+  const ClientOptions options_;
   Client client_;
   Client unary_client_;
 };

@@ -113,7 +113,7 @@ class DeliveryRun {
 absl::Status MeasureDelivery(const Plan& plan, Delivery& delivery) {
   test::Daemon daemon(plan.daemon);
   ABSL_RETURN_IF_ERROR(daemon.Start());
-  InkwellDatabase inkwell(daemon.address());
+  InkwellDatabase inkwell({.address = daemon.address()});
   ABSL_RETURN_IF_ERROR(inkwell.CreateTable("event", "note TEXT"));
   const Seconds time(plan.seconds);
   for (int run = 0; run < plan.runs; ++run) {
@@ -122,6 +122,7 @@ absl::Status MeasureDelivery(const Plan& plan, Delivery& delivery) {
     DeliveryRun deliveries(daemon.address(), delivery.subscribers, time, absl::StrCat("run-", run));
     ABSL_ASSIGN_OR_RETURN(delivery.delay.samples.emplace_back(), deliveries.Run(inkwell.client()));
   }
+  delivery.peak_resident_bytes = daemon.PeakResidentBytes();
   return absl::OkStatus();
 }
 

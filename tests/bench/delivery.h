@@ -14,6 +14,7 @@ struct Delivery {
   // Of every envelope at every subscriber. One that arrives before the reply counts as 0.
   Series delay{.form = "delay"};
   Series round_trip{.form = "empty round trip"};
+  int64_t peak_resident_bytes = 0;
 };
 
 // Starts a daemon with default flags, and fills in both series. Each commit waits until the one

@@ -30,19 +30,12 @@ constexpr char kEmittingUpsert[] = R"(
 // Each run has a partition of its own, and takes its entities in turn.
 class EmittingUpsertWorkload final : public Workload {
  public:
-  explicit EmittingUpsertWorkload(Calls calls) : calls_(calls) {}
+  explicit EmittingUpsertWorkload(Calls calls) : calls_(std::move(calls)) {}
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
     const std::string tenant = NewTenant();
     Client& client = calls_.client(inkwell);
-    const auto text = [](std::string_view name) {
-      return ContractFor(name, v1::SCALAR_KIND_STRING);
-    };
-    ABSL_RETURN_IF_ERROR(
-        client
-            .RegisterEntity(Registration(
-                MappingOf("runs", {text("tenant"), text("id"), text("payload")}, "id", "tenant")))
-            .status());
+    ABSL_RETURN_IF_ERROR(RegisterRuns(client));
     ABSL_ASSIGN_OR_RETURN(const auto before, client.ListConsumers());
     const Operation<v1::UpsertEntitiesRequest, v1::UpsertEntitiesResponse> upsert{
         .request =
@@ -71,7 +64,7 @@ class EmittingUpsertWorkload final : public Workload {
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
-    return FormsOf(Splits(calls_.in_flight, /*pipelined=*/true),
+    return FormsOf(calls_.splits(/*pipelined=*/true),
                    std::bind_front(&EmittingUpsertWorkload::RunPostgres, this, std::ref(postgres)));
   }
 
@@ -119,7 +112,7 @@ class EmittingUpsertWorkload final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> EmittingUpserts(Calls calls) {
+std::unique_ptr<Workload> EmittingUpserts(const Calls& calls) {
   return std::make_unique<EmittingUpsertWorkload>(calls);
 }
 

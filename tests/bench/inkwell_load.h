@@ -6,7 +6,7 @@
 #include <latch>
 
 #include "client/client.h"
-#include "tests/bench/sample.h"
+#include "tests/bench/workload.h"
 
 namespace inkwell::bench {
 
@@ -80,17 +80,52 @@ class CallChains {
   absl::Status status_;
 };
 
+// Makes one blocking call. `request` is the caller's own copy of the operation's.
+template <typename Request, typename Response>
+absl::Status CallOnce(Client& client, const Operation<Request, Response>& operation,
+                      Request& request, int64_t number) {
+  if (operation.bind) operation.bind(number, request);
+  ABSL_ASSIGN_OR_RETURN(const Response response, Send(client, request));
+  return operation.check ? operation.check(number, response) : absl::OkStatus();
+}
+
 // One in flight is a caller that blocks; more are asynchronous calls.
 template <typename Request = v1::ExecuteRequest, typename Response = v1::ExecuteResponse>
 absl::StatusOr<Sample> RunLoad(Client& client, int in_flight, Extent extent,
                                const Operation<Request, Response>& operation) {
   if (in_flight > 1) return CallChains(client, in_flight, extent, operation).Run();
   Request request = operation.request;
-  return RunInTurn(extent, [&](int64_t number) -> absl::Status {
-    if (operation.bind) operation.bind(number, request);
-    ABSL_ASSIGN_OR_RETURN(const Response response, Send(client, request));
-    return operation.check ? operation.check(number, response) : absl::OkStatus();
-  });
+  return RunInTurn(extent,
+                   [&](int64_t number) { return CallOnce(client, operation, request, number); });
+}
+
+// With blocking callers, `bind` and `check` must be thread-safe.
+inline absl::StatusOr<Sample> RunLoad(InkwellDatabase& inkwell, const Calls& calls, Extent extent,
+                                      const InkwellOperation& operation) {
+  if (calls.callers == Callers::kOne)
+    return RunLoad(calls.client(inkwell), calls.in_flight, extent, operation);
+  std::vector<Client> own;
+  if (calls.callers == Callers::kSeparateClients) {
+    for (int i = 0; i < calls.in_flight; ++i) {
+      ABSL_RETURN_IF_ERROR(own.emplace_back(inkwell.options()).Execute(Sql("SELECT 1")).status());
+    }
+  }
+  return RunOnThreads(
+      calls.in_flight, extent, [&](int thread, Schedule& schedule, auto& latencies) {
+        Client& client = own.empty() ? calls.client(inkwell) : own[thread];
+        v1::ExecuteRequest request = operation.request;
+        return Drain(schedule, latencies,
+                     [&](int64_t number) { return CallOnce(client, operation, request, number); });
+      });
+}
+
+// The entity "runs": a `tenant`, an `id` and a `payload`.
+inline absl::Status RegisterRuns(Client& client) {
+  const auto text = [](std::string_view name) { return ContractFor(name, v1::SCALAR_KIND_STRING); };
+  return client
+      .RegisterEntity(Registration(
+          MappingOf("runs", {text("tenant"), text("id"), text("payload")}, "id", "tenant")))
+      .status();
 }
 
 // Replaces the first positional values of a statement with integers.

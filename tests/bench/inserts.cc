@@ -7,16 +7,14 @@ namespace {
 
 class InsertWorkload final : public Workload {
  public:
-  explicit InsertWorkload(Calls calls) : calls_(calls) {}
+  explicit InsertWorkload(Calls calls) : calls_(std::move(calls)) {}
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
-    const InkwellOperation insert{
-        .request = Request(Sql("INSERT INTO event VALUES (?1, ?2)", 0, payload_)),
-        .bind = [](int64_t id, v1::ExecuteRequest& request) {
-          SetIntegers(*request.mutable_statements(0), {id});
-        }};
-    return IntoNewTable(
-        inkwell, [&] { return RunLoad(calls_.client(inkwell), calls_.in_flight, {time}, insert); });
+    const InkwellOperation insert{.request = Request(Sql(kInsert, 0, payload_)),
+                                  .bind = [](int64_t id, v1::ExecuteRequest& request) {
+                                    SetIntegers(*request.mutable_statements(0), {id});
+                                  }};
+    return IntoNewTable(inkwell, [&] { return RunLoad(inkwell, calls_, {time}, insert); });
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
@@ -24,15 +22,24 @@ class InsertWorkload final : public Workload {
                              .send = [this](int64_t id, PgConnection& to) {
                                return to.Send(PgOperation::kName, {Bigint(id).bytes(), payload_});
                              }};
-    return FormsOf(Splits(calls_.in_flight, /*pipelined=*/true),
-                   [this, &postgres, insert](Split split, Seconds time) {
-                     return IntoNewTable(postgres, [&] {
-                       return RunLoad(postgres.server(), split, {time}, insert);
-                     });
-                   });
+    return FormsOf(
+        calls_.splits(/*pipelined=*/true), [this, &postgres, insert](Split split, Seconds time) {
+          return IntoNewTable(postgres,
+                              [&] { return RunLoad(postgres.server(), split, {time}, insert); });
+        });
+  }
+
+  absl::StatusOr<Sample> RunSqlite(SqliteDatabase& sqlite, Seconds time) override {
+    return IntoNewTable(sqlite, [&] {
+      return sqlite.RunInGroups(calls_.in_flight, {time}, [&](int64_t id) {
+        return sqlite.Execute(kInsert, {id, payload_});
+      });
+    });
   }
 
  private:
+  static constexpr char kInsert[] = "INSERT INTO event VALUES (?1, ?2)";
+
   absl::StatusOr<Sample> IntoNewTable(Database& database,
                                       const std::function<absl::StatusOr<Sample>()>& run) const {
     ABSL_RETURN_IF_ERROR(database.CreateTable("event", "payload TEXT NOT NULL"));
@@ -51,6 +58,8 @@ class InsertWorkload final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> Inserts(Calls calls) { return std::make_unique<InsertWorkload>(calls); }
+std::unique_ptr<Workload> Inserts(const Calls& calls) {
+  return std::make_unique<InsertWorkload>(calls);
+}
 
 }  // namespace inkwell::bench

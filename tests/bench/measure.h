@@ -9,11 +9,7 @@
 
 namespace inkwell::bench {
 
-struct Plan {
-  std::string daemon;
-  int runs = 5;
-  double seconds = 2;
-};
+double MedianOf(std::vector<double> values);
 
 struct Series {
   std::string form;
@@ -25,13 +21,15 @@ struct Series {
 
 struct Measurement {
   Series inkwell;
-  Series postgres;
+  std::optional<Series> postgres;
   std::optional<Series> baseline;
+  std::optional<Series> sqlite;
   int64_t peak_resident_bytes = 0;  // Of the daemon, from its start.
 };
 
-// Starts a daemon with default flags, empties PostgreSQL, and runs the two in turns.
-absl::StatusOr<Measurement> Measure(Workload& workload, const Plan& plan,
-                                    const PostgresServer& server);
+// Starts a daemon, empties PostgreSQL, and runs the two in turns. `server` is null to leave it out,
+// and else must have the benchmark's setting.
+absl::StatusOr<Measurement> Measure(const Benchmark& benchmark, const Plan& plan,
+                                    const PostgresServer* server);
 
 }  // namespace inkwell::bench

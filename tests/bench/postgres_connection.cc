@@ -8,10 +8,8 @@
 namespace inkwell::bench {
 
 absl::StatusOr<PgConnection> PgConnection::Open(const PostgresServer& server) {
-  const std::string host = server.socket_directory();
   PgConnection connection;
-  connection.connection_.reset(PQsetdbLogin(host.c_str(), "5432", "-c client_min_messages=warning",
-                                            nullptr, "postgres", "postgres", nullptr));
+  connection.connection_.reset(PQconnectdb(server.connection_string().c_str()));
   if (PQstatus(connection.get()) != CONNECTION_OK) return connection.LastError();
   return connection;
 }

@@ -100,6 +100,9 @@ absl::StatusOr<Sample> RunLoad(const PostgresServer& server, Split split, Extent
   for (int i = 0; i < split.connections; ++i) {
     ABSL_ASSIGN_OR_RETURN(PgConnection connection, PgConnection::Open(server));
     ABSL_RETURN_IF_ERROR(connection.Prepare(PgOperation::kName, operation.sql));
+    if (operation.other_sql != nullptr) {
+      ABSL_RETURN_IF_ERROR(connection.Prepare(PgOperation::kOtherName, operation.other_sql));
+    }
     if (PQenterPipelineMode(connection.get()) == 0) return connection.LastError();
     pipelines.emplace_back(std::move(connection), operation, split.depth);
   }

@@ -24,10 +24,12 @@ std::vector<Split> Splits(int in_flight, bool pipelined);
 
 struct PgOperation {
   static constexpr char kName[] = "operation";
+  static constexpr char kOtherName[] = "other";
 
   const char* sql;                                              // Prepared as kName.
   std::function<absl::Status(int64_t, PgConnection&)> send;     // Calls Send(kName, ...) once.
   std::function<absl::Status(int64_t, const PGresult*)> check;  // Optional.
+  const char* other_sql = nullptr;  // Prepared as kOtherName, for `send` to choose instead.
 };
 
 absl::StatusOr<Sample> RunLoad(const PostgresServer& server, Split split, Extent extent,

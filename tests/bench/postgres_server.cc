@@ -10,14 +10,17 @@
 #include <csignal>
 #include <utility>
 
+#include "tests/bench/loopback_tls.h"
+
 namespace inkwell::bench {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr const char* kPostgresSettings[] = {
-    "--listen_addresses=", "--fsync=on",         "--synchronous_commit=on", "--shared_buffers=1GB",
-    "--max_wal_size=8GB",  "--min_wal_size=2GB", "--checkpoint_timeout=1h", "--jit=off",
+    "--listen_addresses=",     "--fsync=on",         "--synchronous_commit=on",
+    "--shared_buffers=1GB",    "--max_wal_size=8GB", "--min_wal_size=2GB",
+    "--checkpoint_timeout=1h", "--jit=off",          "--wal_sync_method=fdatasync",
 };
 
 // Makes an installation reachable for a user who may not enter the directories above it.
@@ -52,8 +55,30 @@ absl::Status Relocate(std::string_view program, const std::string& prefix, const
 
 }  // namespace
 
-absl::Status PostgresServer::Start(const fs::path& prefix) {
-  fs::path home = (fs::absolute(prefix) / "bin").parent_path();  // No slash at the end.
+absl::Status PostgresServer::Apply(const Plan& plan, Setting setting, test::Command& command) {
+  connection_string_ = absl::StrCat("host='", directory_.path().string(), "' port=5432");
+  if (setting == Setting::kSlowSync) {
+    const std::string library = directory_.File("sync_delay.so");  // Where its user can read it.
+    test::WriteFile(library, test::ReadFile(plan.sync_delay));
+    command.environment.push_back("LD_PRELOAD=" + library);
+  } else if (setting == Setting::kTls) {
+    ABSL_ASSIGN_OR_RETURN(const LoopbackTls tls, PrepareLoopbackTls(plan, directory_));
+    if (const auto& owner = command.account;
+        owner && chown(tls.key.c_str(), owner->user, owner->group) != 0) {
+      return absl::ErrnoToStatus(errno, tls.key);
+    }
+    command.arguments.insert(
+        command.arguments.end(),
+        {"--listen_addresses=127.0.0.1", absl::StrCat("--port=", tls.port), "--ssl=on",
+         "--ssl_cert_file=" + tls.certificate, "--ssl_key_file=" + tls.key});
+    connection_string_ = absl::StrCat("host=127.0.0.1 sslmode=require port=", tls.port);
+  }
+  connection_string_ += " user=postgres dbname=postgres options='-c client_min_messages=warning'";
+  return absl::OkStatus();
+}
+
+absl::Status PostgresServer::Start(const Plan& plan, Setting setting) {
+  fs::path home = (fs::absolute(plan.postgres) / "bin").parent_path();  // No slash at the end.
   test::Command command{.environment = {"LC_ALL=C", "TZ=GMT"}, .directory = directory_.path()};
   if (geteuid() == 0) {
     const passwd* nobody = getpwnam("nobody");
@@ -74,8 +99,9 @@ absl::Status PostgresServer::Start(const fs::path& prefix) {
   if (const test::Outcome initdb = test::RunCommand(command); initdb.exit_code != 0) {
     return absl::InternalError(absl::StrCat("initdb failed: ", initdb.err));
   }
-  command.arguments = {home / "bin/postgres", "-D", data, "-k", socket_directory()};
+  command.arguments = {home / "bin/postgres", "-D", data, "-k", directory_.path()};
   command.arguments.append_range(kPostgresSettings);
+  ABSL_RETURN_IF_ERROR(Apply(plan, setting, command));
   ABSL_ASSIGN_OR_RETURN(process_, test::Process::Spawn(command));
   return process_->AwaitOutput(test::Process::kStderr, "ready to accept connections");
 }

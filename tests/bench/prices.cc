@@ -12,13 +12,13 @@ constexpr int64_t kPriceRows = 1'000'000;
 constexpr int64_t kSymbols = 1000;
 
 // Each symbol has a price at each of 500 times, and a correction of each.
-absl::Status LoadPrices(Database& database) {
+absl::Status LoadPrices(Database& database, int64_t rows) {
   ABSL_RETURN_IF_ERROR(database.CreateTable(
       "quote",
       absl::StrCat("symbol TEXT NOT NULL, ticks BIGINT NOT NULL, revision BIGINT NOT NULL, "
                    "price ",
                    database.decimal_type(), " NOT NULL")));
-  return database.Fill("quote", kPriceRows,
+  return database.Fill("quote", rows,
                        absl::Substitute("'S' || (n % $0), n / $0 / 2, n / $0 % 2, "
                                         "CAST((n % 997) || '.' || (10 + n % 89) AS $1)",
                                         kSymbols, database.decimal_type()));
@@ -45,19 +45,17 @@ absl::StatusOr<PgResult> RunPrepared(PgConnection& connection,
 
 class DecimalSumWorkload final : public Workload {
  public:
-  DecimalSumWorkload() {
+  explicit DecimalSumWorkload(int64_t rows) : rows_(rows) {
     int64_t cents = 0;
-    for (int64_t n = 0; n < kPriceRows; ++n) cents += n % 997 * 100 + 10 + n % 89;
+    for (int64_t n = 0; n < rows_; ++n) cents += n % 997 * 100 + 10 + n % 89;
     total_ = absl::StrFormat("%d.%02d", cents / 100, cents % 100);
   }
 
-  absl::Status Load(Database& database) override { return LoadPrices(database); }
+  absl::Status Load(Database& database) override { return LoadPrices(database, rows_); }
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
     return RunInTurn({time}, [&](int64_t) -> absl::Status {
-      ABSL_ASSIGN_OR_RETURN(
-          const auto response,
-          inkwell.client().Execute(ReadRequest(Sql("SELECT decimal_sum(price) FROM quote"))));
+      ABSL_ASSIGN_OR_RETURN(const auto response, inkwell.client().Execute(ReadRequest(Sql(kSum))));
       return Check(response.results(0).rows(0).values(0).text());
     });
   }
@@ -77,12 +75,23 @@ class DecimalSumWorkload final : public Workload {
     return forms;
   }
 
+  absl::StatusOr<Sample> RunSqlite(SqliteDatabase& sqlite, Seconds time) override {
+    return RunInTurn({time}, [&](int64_t) -> absl::Status {
+      std::string sum;
+      ABSL_RETURN_IF_ERROR(sqlite.Execute(kSum, {}, [&](SqliteRow row) { sum = row.text(0); }));
+      return Check(sum);
+    });
+  }
+
  private:
+  static constexpr char kSum[] = "SELECT decimal_sum(price) FROM quote";
+
   absl::Status Check(std::string_view sum) const {
     if (sum == total_) return absl::OkStatus();
     return absl::DataLossError(absl::StrCat("the sum is ", sum, " but should be ", total_));
   }
 
+  const int64_t rows_;
   std::string total_;
 };
 
@@ -124,7 +133,7 @@ std::vector<HandWritten> LatestPriceByHand() {
 class LatestPriceWorkload final : public Workload {
  public:
   absl::Status Load(Database& database) override {
-    ABSL_RETURN_IF_ERROR(LoadPrices(database));
+    ABSL_RETURN_IF_ERROR(LoadPrices(database, kPriceRows));
     ABSL_RETURN_IF_ERROR(database.Run(
         "CREATE INDEX quote_by_time ON quote(symbol, ticks DESC, revision DESC, id DESC)"));
     return database.Run("ANALYZE");
@@ -212,7 +221,9 @@ class LatestPriceWorkload final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> DecimalSums() { return std::make_unique<DecimalSumWorkload>(); }
+std::unique_ptr<Workload> DecimalSums(int scale) {
+  return std::make_unique<DecimalSumWorkload>(kPriceRows * scale);
+}
 std::unique_ptr<Workload> LatestPrices() { return std::make_unique<LatestPriceWorkload>(); }
 
 }  // namespace inkwell::bench

@@ -11,13 +11,28 @@ double Ratio(const Measurement& measurement, const Series& other) {
   return measurement.inkwell.Median(&Sample::rate) / other.Median(&Sample::rate);
 }
 
-bool MeetsTarget(const Benchmark& benchmark, const Measurement& measurement) {
-  return Ratio(measurement, measurement.baseline.value_or(measurement.postgres)) >=
-         benchmark.target;
+// Nothing without a target, or without what it is a ratio to.
+std::optional<bool> MeetsTarget(const Benchmark& benchmark, const Measurement& measurement) {
+  const auto& other = measurement.baseline ? measurement.baseline : measurement.postgres;
+  if (!benchmark.target || !other) return std::nullopt;
+  return Ratio(measurement, *other) >= *benchmark.target;
 }
 
+const char* Verdict(bool met) { return met ? "met" : "missed"; }
+
+// What Inkwell is compared with.
+struct Peer {
+  std::optional<Series> Measurement::* series;
+  const char* name;
+  const char* key;
+  const char* ratio_key;
+};
+constexpr Peer kPeers[] = {{&Measurement::postgres, "PostgreSQL", "postgres", "ratio"},
+                           {&Measurement::baseline, "baseline", "baseline", "baseline_ratio"},
+                           {&Measurement::sqlite, "SQLite", "sqlite", "sqlite_ratio"}};
+
 std::string SeriesLine(std::string_view name, const Series& series) {
-  return absl::StrFormat("    %-10s %9.0f/s  spread %3.0f%%  p50 %7.0f us  p99 %7.0f us  %s\n",
+  return absl::StrFormat("    %-10s %11.1f/s  spread %3.0f%%  p50 %8.1f us  p99 %8.1f us  %s\n",
                          name, series.Median(&Sample::rate), 100 * series.Spread(),
                          series.Median(&Sample::p50_us), series.Median(&Sample::p99_us),
                          series.form);
@@ -44,18 +59,21 @@ std::string DeliveryName(const Delivery& delivery) {
 }  // namespace
 
 std::string TextReport(const Benchmark& benchmark, const Measurement& measurement) {
-  std::string text = absl::StrFormat("%2d  %s\n%s%s", benchmark.number, benchmark.name,
-                                     SeriesLine("Inkwell", measurement.inkwell),
-                                     SeriesLine("PostgreSQL", measurement.postgres));
-  std::string ratios =
-      absl::StrFormat("ratio %.2f to PostgreSQL", Ratio(measurement, measurement.postgres));
-  if (const auto& baseline = measurement.baseline) {
-    text += SeriesLine("baseline", *baseline);
-    absl::StrAppendFormat(&ratios, ", %.2f to the baseline", Ratio(measurement, *baseline));
+  std::string text = absl::StrFormat("%2d  %s\n%s", benchmark.number, benchmark.name,
+                                     SeriesLine("Inkwell", measurement.inkwell));
+  std::string summary;
+  for (const Peer& peer : kPeers) {
+    if (const auto& series = measurement.*peer.series) {
+      text += SeriesLine(peer.name, *series);
+      absl::StrAppendFormat(&summary, "%.2f x %s; ", Ratio(measurement, *series), peer.name);
+    }
   }
-  absl::StrAppendFormat(&text, "    %s (target %g: %s); daemon's peak RSS %d MiB\n", ratios,
-                        benchmark.target, MeetsTarget(benchmark, measurement) ? "met" : "missed",
-                        measurement.peak_resident_bytes >> 20);
+  if (const auto met = MeetsTarget(benchmark, measurement)) {
+    absl::StrAppendFormat(&summary, "target %.3g %s; ", *benchmark.target, Verdict(*met));
+  }
+  absl::StrAppendFormat(&text, "    %sdaemon: peak RSS %d MiB, CPU %.2f us each\n", summary,
+                        measurement.peak_resident_bytes >> 20,
+                        measurement.inkwell.Median(&Sample::cpu_us));
   return text;
 }
 
@@ -63,15 +81,16 @@ std::string JsonReport(const Benchmark& benchmark, const Measurement& measuremen
   nlohmann::ordered_json json = {{"workload", benchmark.number},
                                  {"name", benchmark.name},
                                  {"inkwell", SeriesJson(measurement.inkwell)},
-                                 {"postgres", SeriesJson(measurement.postgres)},
-                                 {"ratio", Ratio(measurement, measurement.postgres)},
-                                 {"target", benchmark.target},
-                                 {"met", MeetsTarget(benchmark, measurement)},
+                                 {"cpu_us", measurement.inkwell.Median(&Sample::cpu_us)},
                                  {"peak_resident_bytes", measurement.peak_resident_bytes}};
-  if (const auto& baseline = measurement.baseline) {
-    json["baseline"] = SeriesJson(*baseline);
-    json["baseline_ratio"] = Ratio(measurement, *baseline);
+  for (const Peer& peer : kPeers) {
+    if (const auto& series = measurement.*peer.series) {
+      json[peer.key] = SeriesJson(*series);
+      json[peer.ratio_key] = Ratio(measurement, *series);
+    }
   }
+  if (benchmark.target) json["target"] = *benchmark.target;
+  if (const auto met = MeetsTarget(benchmark, measurement)) json["met"] = *met;
   return json.dump();
 }
 
@@ -84,9 +103,10 @@ std::string DeliveryTextReport(const Delivery& delivery) {
   absl::StrAppendFormat(&text, "    p99 is %.1f median round trips", RoundTrips(delivery));
   if (delivery.target) {
     absl::StrAppendFormat(&text, " (target under %g: %s)", *delivery.target,
-                          RoundTrips(delivery) < *delivery.target ? "met" : "missed");
+                          Verdict(RoundTrips(delivery) < *delivery.target));
   }
-  return text + '\n';
+  absl::StrAppendFormat(&text, "; daemon: peak RSS %d MiB\n", delivery.peak_resident_bytes >> 20);
+  return text;
 }
 
 std::string DeliveryJsonReport(const Delivery& delivery) {
@@ -94,10 +114,57 @@ std::string DeliveryJsonReport(const Delivery& delivery) {
                                  {"name", DeliveryName(delivery)},
                                  {"delay", SeriesJson(delivery.delay)},
                                  {"round_trip", SeriesJson(delivery.round_trip)},
-                                 {"p99_round_trips", RoundTrips(delivery)}};
+                                 {"p99_round_trips", RoundTrips(delivery)},
+                                 {"peak_resident_bytes", delivery.peak_resident_bytes}};
   if (delivery.target) {
     json["target"] = *delivery.target;
     json["met"] = RoundTrips(delivery) < *delivery.target;
+  }
+  return json.dump();
+}
+
+std::string FootprintTextReport(const Footprint& footprint) {
+  return absl::StrFormat(
+      "%2d  start-up and idle memory, %s of %d MiB\n"
+      "    first reply after %.1f ms; idle RSS %d MiB; limits of %g ms and %d MiB %s\n",
+      kFootprintRows, footprint.name, footprint.database_bytes >> 20, footprint.start_ms,
+      footprint.idle_resident_bytes >> 20, Footprint::kStartLimitMs,
+      Footprint::kIdleLimitBytes >> 20, Verdict(footprint.met()));
+}
+
+std::string FootprintJsonReport(const Footprint& footprint) {
+  return nlohmann::ordered_json{{"workload", kFootprintRows},
+                                {"name", footprint.name},
+                                {"database_bytes", footprint.database_bytes},
+                                {"start_ms", footprint.start_ms},
+                                {"idle_resident_bytes", footprint.idle_resident_bytes},
+                                {"met", footprint.met()}}
+      .dump();
+}
+
+std::string PointTextReport(const SweepPoint& point) {
+  const std::string label =
+      absl::StrFormat("%-10s %-28s %9d ", point.sweep, point.series, point.at);
+  if (!point.sample.ok()) return absl::StrCat(label, " refused: ", point.sample.status().message());
+  return absl::StrFormat(
+      "%s%13.4f us/%-9s CPU %12.4f  call p50 %9.0f us  p99 %9.0f us  peak %4d MiB", label,
+      1e6 / point.sample->rate, point.unit, point.sample->cpu_us, point.sample->p50_us,
+      point.sample->p99_us, point.peak_resident_bytes >> 20);
+}
+
+std::string PointJsonReport(const SweepPoint& point) {
+  nlohmann::ordered_json json = {{"sweep", point.sweep},
+                                 {"series", point.series},
+                                 {"at", point.at},
+                                 {"unit", point.unit},
+                                 {"peak_resident_bytes", point.peak_resident_bytes}};
+  if (const auto& sample = point.sample; sample.ok()) {
+    json.update({{"us", 1e6 / sample->rate},
+                 {"cpu_us", sample->cpu_us},
+                 {"p50_us", sample->p50_us},
+                 {"p99_us", sample->p99_us}});
+  } else {
+    json["refused"] = std::string(sample.status().message());
   }
   return json.dump();
 }

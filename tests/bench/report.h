@@ -3,7 +3,9 @@
 #include <string>
 
 #include "tests/bench/delivery.h"
+#include "tests/bench/footprint.h"
 #include "tests/bench/measure.h"
+#include "tests/bench/sweeps/sweep.h"
 
 namespace inkwell::bench {
 
@@ -12,5 +14,9 @@ std::string TextReport(const Benchmark& benchmark, const Measurement& measuremen
 std::string JsonReport(const Benchmark& benchmark, const Measurement& measurement);
 std::string DeliveryTextReport(const Delivery& delivery);
 std::string DeliveryJsonReport(const Delivery& delivery);
+std::string FootprintTextReport(const Footprint& footprint);
+std::string FootprintJsonReport(const Footprint& footprint);
+std::string PointTextReport(const SweepPoint& point);
+std::string PointJsonReport(const SweepPoint& point);
 
 }  // namespace inkwell::bench

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <sys/types.h>
 
 #include <atomic>
 #include <chrono>
@@ -21,6 +22,18 @@ struct Sample {
   double rate = 0;  // Operations, or rows, a second.
   double p50_us = 0;
   double p99_us = 0;
+  double cpu_us = 0;  // For each operation or row, of the process that a CpuMeter watches.
+};
+
+// While it lives, the runs that this thread starts measure the CPU time of `process`.
+class CpuMeter {
+ public:
+  explicit CpuMeter(pid_t process);
+  ~CpuMeter();
+  CpuMeter(const CpuMeter&) = delete;
+  CpuMeter& operator=(const CpuMeter&) = delete;
+
+  static Seconds Read();  // 0 without a meter.
 };
 
 // When a run ends: after a time, or after a number of operations.
@@ -45,6 +58,7 @@ class Schedule {
  private:
   const Extent extent_;
   const Clock::time_point start_ = Clock::now();
+  const Seconds cpu_at_start_ = CpuMeter::Read();
   std::atomic<int64_t> next_ = 0;
   std::atomic<bool> warm_ = false;
   int64_t counted_from_ = 0;  // Written once, by whoever sets `warm_`.
@@ -62,6 +76,9 @@ absl::StatusOr<Sample> RunOnThreads(int threads, Extent extent, const ThreadWork
 // As RunInTurn, for one thread of RunOnThreads.
 absl::Status Drain(Schedule& schedule, std::vector<Clock::duration>& latencies,
                    const std::function<absl::Status(int64_t)>& operation);
+
+// Counts a sample in rows. Its latencies stay those of whole operations.
+absl::StatusOr<Sample> InRows(absl::StatusOr<Sample> sample, int64_t rows_per_operation);
 
 // A number below `bound` that looks random but depends only on `seed`.
 int64_t Scatter(uint64_t seed, int64_t bound);

@@ -8,14 +8,14 @@ namespace inkwell::bench {
 namespace {
 
 constexpr int64_t kBranches = 10;
-constexpr int64_t kTellers = 10 * kBranches;
-constexpr int64_t kAccounts = 100'000 * kBranches;
+constexpr int64_t kTellersPerBranch = 10;
+constexpr int64_t kAccountsPerBranch = 100'000;
 
 struct Transfer {
-  explicit Transfer(int64_t number)
-      : account(Scatter(4 * number, kAccounts)),
-        teller(Scatter(4 * number + 1, kTellers)),
-        branch(Scatter(4 * number + 2, kBranches)),
+  Transfer(int64_t number, int64_t branches)
+      : account(Scatter(4 * number, kAccountsPerBranch * branches)),
+        teller(Scatter(4 * number + 1, kTellersPerBranch * branches)),
+        branch(Scatter(4 * number + 2, branches)),
         delta(Scatter(4 * number + 3, 10'001) - 5'000) {}
   int64_t account, teller, branch, delta;
 };
@@ -48,8 +48,8 @@ v1::ExecuteRequest TransferRequest() {
                  Sql(kTransferSteps[4], 0, 0, 0, 0));
 }
 
-void BindTransfer(int64_t number, v1::ExecuteRequest& request) {
-  const auto [account, teller, branch, delta] = Transfer(number);
+void BindTransfer(int64_t branches, int64_t number, v1::ExecuteRequest& request) {
+  const auto [account, teller, branch, delta] = Transfer(number, branches);
   SetIntegers(*request.mutable_statements(0), {delta, account});
   SetIntegers(*request.mutable_statements(1), {account});
   SetIntegers(*request.mutable_statements(2), {delta, teller});
@@ -60,23 +60,38 @@ void BindTransfer(int64_t number, v1::ExecuteRequest& request) {
 // The tables, and the check that they balance after a run.
 class BankWorkload : public Workload {
  public:
+  BankWorkload(int scale, int in_flight) : branches_(kBranches * scale), in_flight_(in_flight) {}
+
   absl::Status Load(Database& database) override {
     const std::string values = absl::StrCat("0, '", std::string(84, ' '), "'");
     for (const auto& [table, rows] : kTables) {
       ABSL_RETURN_IF_ERROR(database.CreateTable(table, "balance BIGINT NOT NULL, filler TEXT"));
-      ABSL_RETURN_IF_ERROR(database.Fill(table, rows, values));
+      ABSL_RETURN_IF_ERROR(database.Fill(table, rows * branches_, values));
     }
     return database.Run(
         "CREATE TABLE history(account BIGINT, teller BIGINT, branch BIGINT, delta BIGINT, "
         "at TIMESTAMP)");
   }
 
+  absl::StatusOr<Sample> RunSqlite(SqliteDatabase& sqlite, Seconds time) override {
+    const auto transfer = [&](int64_t number) -> absl::Status {
+      const auto [account, teller, branch, delta] = Transfer(number, branches_);
+      ABSL_RETURN_IF_ERROR(sqlite.Execute(kTransferSteps[0], {delta, account}));
+      ABSL_RETURN_IF_ERROR(sqlite.Execute(kTransferSteps[1], {account}));
+      ABSL_RETURN_IF_ERROR(sqlite.Execute(kTransferSteps[2], {delta, teller}));
+      ABSL_RETURN_IF_ERROR(sqlite.Execute(kTransferSteps[3], {delta, branch}));
+      return sqlite.Execute(kTransferSteps[4], {account, teller, branch, delta});
+    };
+    return Audited(sqlite, [&] { return sqlite.RunInGroups(in_flight_, {time}, transfer); });
+  }
+
  protected:
-  static absl::StatusOr<Sample> Audited(Database& database,
-                                        const std::function<absl::StatusOr<Sample>()>& run) {
+  absl::StatusOr<Sample> Audited(Database& database,
+                                 const std::function<absl::StatusOr<Sample>()>& run) const {
     ABSL_ASSIGN_OR_RETURN(int64_t total, database.ReadInteger("SELECT sum(balance) FROM branch"));
     ABSL_ASSIGN_OR_RETURN(const Sample sample, run());
-    for (int64_t number = 0; number < sample.operations; ++number) total += Transfer(number).delta;
+    for (int64_t number = 0; number < sample.operations; ++number)
+      total += Transfer(number, branches_).delta;
     for (const auto& [table, rows] : kTables) {
       ABSL_RETURN_IF_ERROR(
           database.Expect(absl::StrCat("SELECT sum(balance) FROM ", table), total));
@@ -91,35 +106,42 @@ class BankWorkload : public Workload {
     return postgres.Run("VACUUM branch, teller, history");
   }
 
+  const int64_t branches_;
+
  private:
+  // With their rows for each branch.
   static constexpr std::pair<std::string_view, int64_t> kTables[] = {
-      {"branch", kBranches}, {"teller", kTellers}, {"account", kAccounts}};
+      {"branch", 1}, {"teller", kTellersPerBranch}, {"account", kAccountsPerBranch}};
+
+  const int in_flight_;
 };
 
 // One request to a transfer: a list of statements for Inkwell, a stored function for PostgreSQL.
 class TransferWorkload final : public BankWorkload {
  public:
-  explicit TransferWorkload(Calls calls) : calls_(calls) {}
+  TransferWorkload(const Calls& calls, int scale)
+      : BankWorkload(scale, calls.in_flight), calls_(calls) {}
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
     return Audited(inkwell, [&] {
-      return RunLoad(calls_.client(inkwell), calls_.in_flight, {time},
-                     {.request = TransferRequest(), .bind = BindTransfer});
+      return RunLoad(
+          calls_.client(inkwell), calls_.in_flight, {time},
+          {.request = TransferRequest(), .bind = std::bind_front(BindTransfer, branches_)});
     });
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
-    return FormsOf(Splits(calls_.in_flight, /*pipelined=*/true),
-                   std::bind_front(RunPostgres, std::ref(postgres)));
+    return FormsOf(calls_.splits(/*pipelined=*/true),
+                   std::bind_front(&TransferWorkload::RunPostgres, this, std::ref(postgres)));
   }
 
  private:
-  static absl::StatusOr<Sample> RunPostgres(PostgresDatabase& postgres, Split split, Seconds time) {
+  absl::StatusOr<Sample> RunPostgres(PostgresDatabase& postgres, Split split, Seconds time) {
     ABSL_RETURN_IF_ERROR(postgres.Run(kTransferFunction));
     ABSL_RETURN_IF_ERROR(Vacuum(postgres));
     const PgOperation call{
-        .sql = "SELECT transfer($1, $2, $3, $4)", .send = [](int64_t number, PgConnection& to) {
-          const auto [account, teller, branch, delta] = Transfer(number);
+        .sql = "SELECT transfer($1, $2, $3, $4)", .send = [this](int64_t number, PgConnection& to) {
+          const auto [account, teller, branch, delta] = Transfer(number, branches_);
           return to.Send(PgOperation::kName, {Bigint(account).bytes(), Bigint(teller).bytes(),
                                               Bigint(branch).bytes(), Bigint(delta).bytes()});
         }};
@@ -133,10 +155,12 @@ class TransferWorkload final : public BankWorkload {
 // last.
 class InteractiveTransferWorkload final : public BankWorkload {
  public:
+  explicit InteractiveTransferWorkload(int scale) : BankWorkload(scale, 1) {}
+
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
     v1::ExecuteRequest steps = TransferRequest();
     const auto transfer = [&](int64_t number) -> absl::Status {
-      BindTransfer(number, steps);
+      BindTransfer(branches_, number, steps);
       Transaction transaction = inkwell.client().BeginWrite();
       const int last = steps.statements_size() - 1;
       for (int i = 0; i < last; ++i) {
@@ -148,23 +172,25 @@ class InteractiveTransferWorkload final : public BankWorkload {
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
-    return {{"1 connection, prepared", std::bind_front(RunPostgres, std::ref(postgres))}};
+    return {{"1 connection, prepared",
+             std::bind_front(&InteractiveTransferWorkload::RunPostgres, this, std::ref(postgres))}};
   }
 
  private:
-  static absl::StatusOr<Sample> RunPostgres(PostgresDatabase& postgres, Seconds time) {
+  absl::StatusOr<Sample> RunPostgres(PostgresDatabase& postgres, Seconds time) {
     ABSL_RETURN_IF_ERROR(Vacuum(postgres));
     ABSL_ASSIGN_OR_RETURN(PgConnection connection, PgConnection::Open(postgres.server()));
     for (const char* sql : {"BEGIN", "COMMIT"}) ABSL_RETURN_IF_ERROR(connection.Prepare(sql, sql));
     for (const char* sql : kTransferSteps) ABSL_RETURN_IF_ERROR(connection.Prepare(sql, sql));
     if (PQenterPipelineMode(connection.get()) == 0) return connection.LastError();
     return Audited(postgres, [&] {
-      return RunInTurn({time}, std::bind_front(RunTransfer, std::ref(connection)));
+      return RunInTurn({time}, std::bind_front(&InteractiveTransferWorkload::RunTransfer, this,
+                                               std::ref(connection)));
     });
   }
 
-  static absl::Status RunTransfer(PgConnection& connection, int64_t number) {
-    const Transfer transfer(number);
+  absl::Status RunTransfer(PgConnection& connection, int64_t number) {
+    const Transfer transfer(number, branches_);
     const Bigint account(transfer.account), teller(transfer.teller), branch(transfer.branch),
         delta(transfer.delta);
     ABSL_RETURN_IF_ERROR(connection.Send("BEGIN"));
@@ -185,12 +211,12 @@ class InteractiveTransferWorkload final : public BankWorkload {
 
 }  // namespace
 
-std::unique_ptr<Workload> Transfers(Calls calls) {
-  return std::make_unique<TransferWorkload>(calls);
+std::unique_ptr<Workload> Transfers(const Calls& calls, int scale) {
+  return std::make_unique<TransferWorkload>(calls, scale);
 }
 
-std::unique_ptr<Workload> InteractiveTransfers() {
-  return std::make_unique<InteractiveTransferWorkload>();
+std::unique_ptr<Workload> InteractiveTransfers(int scale) {
+  return std::make_unique<InteractiveTransferWorkload>(scale);
 }
 
 }  // namespace inkwell::bench

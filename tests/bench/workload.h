@@ -10,6 +10,7 @@
 #include "tests/bench/database.h"
 #include "tests/bench/postgres_load.h"
 #include "tests/bench/sample.h"
+#include "tests/bench/sqlite_database.h"
 
 namespace inkwell::bench {
 
@@ -24,7 +25,7 @@ class Workload {
  public:
   virtual ~Workload() = default;
 
-  // Called once for each server, whose database is empty.
+  // Called once for each database, which is empty.
   virtual absl::Status Load(Database&) { return absl::OkStatus(); }
 
   virtual absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) = 0;
@@ -34,12 +35,29 @@ class Workload {
 
   // What the target is a ratio to, if that is not PostgreSQL: again the fastest.
   virtual std::vector<Form> BaselineForms(InkwellDatabase&) { return {}; }
+
+  // The same job on SQLite in this process, for the benchmarks that ask for that limit.
+  virtual absl::StatusOr<Sample> RunSqlite(SqliteDatabase&, Seconds) {
+    return absl::UnimplementedError("the workload has no form for SQLite alone");
+  }
 };
 
-// How the calls reach Inkwell.
+enum class Callers {
+  kOne,              // One thread, whose calls are asynchronous if several are in flight.
+  kThreads,          // A blocking thread for each call in flight, all on one Client.
+  kSeparateClients,  // The same, each with a Client of its own.
+};
+
+// How the calls reach the servers.
 struct Calls {
   int in_flight;
   bool unary = false;
+  Callers callers = Callers::kOne;
+  std::vector<Split> only_splits;  // The forms of PostgreSQL to try; empty for all.
+
+  std::vector<Split> splits(bool pipelined) const {
+    return only_splits.empty() ? Splits(in_flight, pipelined) : only_splits;
+  }
 
   Client& client(InkwellDatabase& inkwell) const {
     return unary ? inkwell.unary_client() : inkwell.client();
@@ -56,27 +74,35 @@ inline std::vector<Form> FormsOf(const std::vector<Split>& splits,
   return forms;
 }
 
-std::unique_ptr<Workload> Inserts(Calls calls);
-std::unique_ptr<Workload> PointReads(Calls calls);
-std::unique_ptr<Workload> Transfers(Calls calls);
-std::unique_ptr<Workload> InteractiveTransfers();
-std::unique_ptr<Workload> Commits(Calls calls);
-std::unique_ptr<Workload> EmittingUpserts(Calls calls);
-std::unique_ptr<Workload> BulkInsert();
-std::unique_ptr<Workload> Scan();
-std::unique_ptr<Workload> DecimalSums();
+// `scale` multiplies the data.
+std::unique_ptr<Workload> Inserts(const Calls& calls);
+std::unique_ptr<Workload> PointReads(const Calls& calls, int scale);
+std::unique_ptr<Workload> ReadsAndUpdates(const Calls& calls, int scale);
+std::unique_ptr<Workload> Transfers(const Calls& calls, int scale);
+std::unique_ptr<Workload> InteractiveTransfers(int scale);
+std::unique_ptr<Workload> Commits(const Calls& calls);
+std::unique_ptr<Workload> EmittingUpserts(const Calls& calls);
+std::unique_ptr<Workload> BulkInsert(int scale);
+std::unique_ptr<Workload> Scan(int scale);
+std::unique_ptr<Workload> DecimalSums(int scale);
 std::unique_ptr<Workload> LatestPrices();
+std::unique_ptr<Workload> DuringBackups(std::unique_ptr<Workload> workload, const Plan& plan);
 
 struct Benchmark {
   int number;
   std::string name;
-  double target;
+  std::optional<double> target;
   std::unique_ptr<Workload> workload;
+  Setting setting = Setting::kDefault;
+  bool in_process = false;  // Whether SQLite alone is measured too.
 };
 
 // The delivery delays are measured after this one.
 inline constexpr int kOutboxWorkload = 5;
 
-std::vector<Benchmark> Catalog();
+// The number of the start-up and idle memory rows, which follow the catalog.
+inline constexpr int kFootprintRows = 19;
+
+std::vector<Benchmark> Catalog(const Plan& plan);
 
 }  // namespace inkwell::bench
