@@ -11,7 +11,7 @@ from typing import Any
 Row = dict[str, Any]  # One line of the benchmarks' output.
 
 MIB = 1 << 20
-WIDTH, MARGIN, PLOT_LEFT, PLOT_RIGHT = 900, 20, 420, 810
+WIDTH, MARGIN, PLOT_LEFT, PLOT_RIGHT = 900, 20, 440, 815
 HEADER_HEIGHT, ROW_HEIGHT, BAR_HEIGHT = 76, 24, 14
 INK, FAINT, GRID, PAPER = "#1f2328", "#59636e", "#e1e4e8", "#ffffff"
 INKWELL_WINS, POSTGRES_WINS = "#2b6cb0", "#d9730d"
@@ -208,6 +208,7 @@ def main() -> None:
         rows = [json.loads(line) for line in arguments.results if line.strip()]
     except ValueError as error:
         sys.exit(f"chart.py: the input is not the output of ./dev bench --json: {error}")
+    rows.sort(key=lambda row: row.get("workload", 0))
     compared = having("ratio", rows)
     if not compared:
         sys.exit("chart.py: no row of the input was measured beside PostgreSQL")

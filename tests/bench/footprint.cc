@@ -5,8 +5,8 @@
 #include <fstream>
 #include <thread>
 
-#include "tests/bench/inkwell_server.h"
 #include "tests/bench/measure.h"
+#include "tests/support/daemon.h"
 
 namespace inkwell::bench {
 namespace {
@@ -19,16 +19,21 @@ absl::StatusOr<int64_t> ResidentBytes(pid_t process) {
   return absl::InternalError("cannot read the daemon's memory use");
 }
 
+absl::Status StoreRecords(const std::string& address, int64_t rows) {
+  InkwellDatabase inkwell({.address = address});
+  ABSL_RETURN_IF_ERROR(inkwell.CreateTable("record", "payload TEXT NOT NULL"));
+  return inkwell.Fill("record", rows, "printf('%100d', n)");
+}
+
 }  // namespace
 
 absl::Status MeasureFootprint(const Plan& plan, Footprint& footprint) {
   constexpr int kStarts = 5;
   constexpr std::chrono::milliseconds kRest(200);  // For what the daemon does in the background.
-  ABSL_ASSIGN_OR_RETURN(const auto server, InkwellServer::Start(plan));
-  ABSL_RETURN_IF_ERROR(server->database().CreateTable("record", "payload TEXT NOT NULL"));
-  ABSL_RETURN_IF_ERROR(server->database().Fill("record", footprint.rows, "printf('%100d', n)"));
+  test::Daemon daemon(plan.daemon);
+  ABSL_RETURN_IF_ERROR(daemon.Start());
+  ABSL_RETURN_IF_ERROR(StoreRecords(daemon.address(), footprint.rows));
 
-  test::Daemon& daemon = server->daemon();
   std::vector<double> times, sizes;
   for (int i = 0; i < kStarts; ++i) {
     ABSL_RETURN_IF_ERROR(ExpectEqual("the daemon's exit code", daemon.Stop(), 0));

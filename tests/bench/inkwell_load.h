@@ -119,13 +119,13 @@ inline absl::StatusOr<Sample> RunLoad(InkwellDatabase& inkwell, const Calls& cal
       });
 }
 
-// The entity "runs": a `tenant`, an `id` and a `payload`.
-inline absl::Status RegisterRuns(Client& client) {
+// The entity "runs": a `tenant`, an `id` and a `payload`. A `batch_limit` of 0 is the default one.
+inline absl::Status RegisterRuns(Client& client, uint32_t batch_limit = 0) {
   const auto text = [](std::string_view name) { return ContractFor(name, v1::SCALAR_KIND_STRING); };
-  return client
-      .RegisterEntity(Registration(
-          MappingOf("runs", {text("tenant"), text("id"), text("payload")}, "id", "tenant")))
-      .status();
+  v1::EntityMapping mapping =
+      MappingOf("runs", {text("tenant"), text("id"), text("payload")}, "id", "tenant");
+  mapping.set_batch_limit(batch_limit);
+  return client.RegisterEntity(Registration(std::move(mapping))).status();
 }
 
 // Replaces the first positional values of a statement with integers.

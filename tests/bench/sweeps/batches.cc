@@ -81,7 +81,7 @@ absl::Status SweepCommitSizes(Sweep& sweep) {
 }
 
 absl::Status SweepEntityBatches(Sweep& sweep) {
-  ABSL_RETURN_IF_ERROR(RegisterRuns(sweep.client()));
+  ABSL_RETURN_IF_ERROR(RegisterRuns(sweep.client(), /*batch_limit=*/UINT32_MAX));
   return GrowUntilRefused(sweep, "upsert", std::function(UpsertOfSize));
 }
 
