@@ -1,5 +1,7 @@
 #include "storage/sqlite/schema_guard.h"
 
+#include <absl/strings/match.h>
+
 #include "storage/functions/exact_sql.h"
 #include "storage/sqlite/ddl_references.h"
 
@@ -18,6 +20,13 @@ absl::StatusOr<int64_t> CountReserved(Connection& connection) {
   ABSL_ASSIGN_OR_RETURN(Statement count, connection.Query(kCount));
   ABSL_RETURN_IF_ERROR(count.Step().status());
   return count.integer(0);
+}
+
+// DDL can take or reference a reserved name only by spelling it, and no quoting splits a word. Just
+// the word is sought, since a virtual table adds "_data" and the like to its own name.
+bool MayNameReserved(std::string_view sql) {
+  return absl::StrContainsIgnoreCase(sql, "__inkwell") ||
+         absl::StrContainsIgnoreCase(sql, "__cohesive");
 }
 
 absl::Status OnlyForQueries(std::string_view what) {
@@ -55,12 +64,17 @@ absl::Status GuardSchemaChange(Connection& connection, std::string_view sql,
                                absl::FunctionRef<absl::Status()> change) {
   const DdlReferences references = DdlReferences::Of(sql);
   ABSL_RETURN_IF_ERROR(CheckReferences(references));
-  ABSL_ASSIGN_OR_RETURN(const int64_t before, CountReserved(connection));
+  const bool may_name_reserved = MayNameReserved(sql);
+  int64_t before = 0;
+  if (may_name_reserved) {
+    ABSL_ASSIGN_OR_RETURN(before, CountReserved(connection));
+  }
   ABSL_RETURN_IF_ERROR(change());
   connection.ForgetDefinitions();
   if (references.new_index) {
     ABSL_RETURN_IF_ERROR(CheckIndex(connection, *references.new_index));
   }
+  if (!may_name_reserved) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const int64_t after, CountReserved(connection));
   // The authorizer has refused direct changes, so only additions are left to find.
   if (after <= before) return absl::OkStatus();
