@@ -72,10 +72,23 @@ void AppendAddress(const v1::Address& address, std::string& json) {
   json += '}';
 }
 
+// The size of the canonical JSON, or a little more, unless it has many escapes or dependencies.
+size_t LikelyJsonSize(const std::vector<EncodedWrite>& writes, const PortableJson& result) {
+  constexpr size_t kAroundWrite = 96;
+  size_t size = kKiB + result.canonical.size();
+  for (const EncodedWrite& write : writes) {
+    const v1::Address& address = write.address();
+    size += kAroundWrite + address.target().size() + address.partition().size() +
+            address.id().size() + write.request->expected_token().size() +
+            write.value.canonical.size();
+  }
+  return size;
+}
+
 std::string CanonicalJson(const v1::CommitRequest& request, const std::vector<EncodedWrite>& writes,
                           const PortableJson& result) {
   std::string json;
-  json.reserve(1024);
+  json.reserve(LikelyJsonSize(writes, result));
   const auto begin_element = [&](std::string_view start) {
     absl::StrAppend(&json, json.back() == '[' ? "" : ",", start);
   };
