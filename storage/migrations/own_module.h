@@ -25,8 +25,6 @@ class OwnModule {
   // Applies what is missing, in the open write transaction.
   absl::Status Install(Connection& connection) const;
 
-  const std::string& name() const { return name_; }
-
  private:
   absl::StatusOr<int> InstalledVersion(Connection& connection) const;
 

@@ -33,8 +33,6 @@ class Codec {
 
   const std::string& name() const { return name_; }
   v1::ScalarKind kind() const { return kind_; }
-  // The same, but for a quantity, which is stored as its base.
-  v1::ScalarKind stored_kind() const { return stored_kind_; }
   bool nullable() const { return nullable_; }
   // INTEGER, TEXT or BLOB.
   std::string_view column_type() const;
@@ -52,7 +50,7 @@ class Codec {
 
   std::string name_;
   v1::ScalarKind kind_;
-  v1::ScalarKind stored_kind_;
+  v1::ScalarKind stored_kind_;  // The same, but for a quantity, which is stored as its base.
   bool nullable_;
   absl::flat_hash_set<std::string> members_;
 };
