@@ -5,35 +5,18 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
-#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "client/cli/command.h"
+#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::cli {
 namespace {
 
 bool IsParameterPrefix(char c) { return c == ':' || c == '@' || c == '$'; }
-
-bool IsNameCharacter(unsigned char c) {
-  return absl::ascii_isalnum(c) || c == '_' || c == '$' || c >= 0x80;
-}
-
-// The length of the comment, quoted text, word or single character that starts `sql`.
-size_t TokenLength(std::string_view sql) {
-  static constexpr std::pair<std::string_view, std::string_view> kEnclosures[] = {
-      {"--", "\n"}, {"/*", "*/"}, {"'", "'"}, {"\"", "\""}, {"`", "`"}, {"[", "]"}};
-  for (const auto& [open, close] : kEnclosures) {
-    if (!sql.starts_with(open)) continue;
-    const size_t end = sql.find(close, open.size());
-    return end == std::string_view::npos ? sql.size() : end + close.size();
-  }
-  if (!IsParameterPrefix(sql[0]) && !IsNameCharacter(sql[0])) return 1;
-  return std::find_if_not(sql.begin() + 1, sql.end(), IsNameCharacter) - sql.begin();
-}
 
 // Unlike SimpleAtod, refuses a number that would become zero or infinite.
 bool ParseReal(std::string_view text, double& real) {
@@ -132,10 +115,14 @@ absl::StatusOr<v1::Contract> ParseColumn(std::string_view argument) {
 
 absl::flat_hash_set<std::string_view> ParameterNames(std::string_view sql) {
   absl::flat_hash_set<std::string_view> names;
-  while (!sql.empty()) {
-    const size_t length = TokenLength(sql);
-    if (IsParameterPrefix(sql[0])) names.insert(sql.substr(1, length - 1));
-    sql.remove_prefix(length);
+  bool after_prefix = false;
+  for (storage::SqlTokens tokens(sql); !tokens.rest().empty();) {
+    const storage::SqlToken token = tokens.Next();
+    // ":" and "@" are tokens of their own, but "$" is part of a word.
+    if (token.kind == storage::SqlToken::kWord && (after_prefix || token.text.starts_with('$'))) {
+      names.insert(token.text.substr(after_prefix ? 0 : 1));
+    }
+    after_prefix = token.Is(":") || token.Is("@");
   }
   return names;
 }
