@@ -8,6 +8,7 @@
 
 #include "client/cli/script_reader.h"
 #include "client/cli/shell.h"
+#include "storage/errors.h"
 
 namespace inkwell::cli {
 namespace {
@@ -15,9 +16,8 @@ namespace {
 constexpr int kHistoryLength = 1000;
 
 absl::Status RolledBackAtEnd(const Shell& shell) {
-  constexpr ErrorKind kLeftOpen{absl::StatusCode::kAborted, "NOT_COMMITTED"};
   if (!shell.in_transaction()) return absl::OkStatus();
-  return kLeftOpen("the input ended in a transaction, which was rolled back");
+  return storage::kNotCommitted("the input ended in a transaction, which was rolled back");
 }
 
 absl::Status RunScript(Session& session) {
