@@ -7,6 +7,7 @@
 
 #include "inkwell/v1/pipeline.pb.h"
 #include "proto/support/framing.h"
+#include "proto/support/row_wire.h"
 
 namespace inkwell::client_internal {
 namespace {
@@ -14,12 +15,10 @@ namespace {
 using google::protobuf::io::CodedInputStream;
 using google::protobuf::io::CodedOutputStream;
 
-enum WireType : uint32_t { kVarint = 0, kLengthDelimited = 2 };
-
 // Up to three fields' tags and numbers.
 class Header {
  public:
-  void Add(int field, WireType type, uint64_t number) {
+  void Add(int field, wire::Type type, uint64_t number) {
     uint8_t* next = CodedOutputStream::WriteTagToArray(field << 3 | type, bytes_ + size_);
     size_ = CodedOutputStream::WriteVarint64ToArray(number, next) - bytes_;
   }
@@ -35,12 +34,13 @@ class Header {
 void AppendCall(const Call& call, Clock::time_point now, std::string& out) {
   const int64_t left = std::chrono::ceil<std::chrono::milliseconds>(call.deadline - now).count();
   Header inner;
-  inner.Add(v1::Call::kIdFieldNumber, kVarint, call.id);
-  inner.Add(v1::Call::kTimeoutMsFieldNumber, kVarint,  // 0 would ask for the daemon's default.
+  inner.Add(v1::Call::kIdFieldNumber, wire::kVarint, call.id);
+  // A timeout of 0 would ask for the daemon's default.
+  inner.Add(v1::Call::kTimeoutMsFieldNumber, wire::kVarint,
             std::clamp<int64_t>(left, 1, std::numeric_limits<uint32_t>::max()));
-  inner.Add(call.method.pipeline_field, kLengthDelimited, call.request.size());
+  inner.Add(call.method.pipeline_field, wire::kLengthDelimited, call.request.size());
   Header outer;
-  outer.Add(v1::PipelineRequest::kCallsFieldNumber, kLengthDelimited,
+  outer.Add(v1::PipelineRequest::kCallsFieldNumber, wire::kLengthDelimited,
             inner.view().size() + call.request.size());
   out.append(outer.view()).append(inner.view()).append(call.request);
 }
@@ -56,12 +56,12 @@ std::optional<Reply> TakeReply(std::string_view& message) {
     const uint32_t type = tag & 7;
     uint64_t number = 0;
     if (!input.ReadVarint64(&number)) return std::nullopt;
-    if (type == kVarint) {
+    if (type == wire::kVarint) {
       if (field == v1::Reply::kIdFieldNumber) reply.id = number;
       continue;
     }
     const std::string_view rest = element->substr(input.CurrentPosition());
-    if (type != kLengthDelimited || number > rest.size()) return std::nullopt;
+    if (type != wire::kLengthDelimited || number > rest.size()) return std::nullopt;
     reply.field = field;
     reply.outcome = rest.substr(0, number);
     (void)input.Skip(static_cast<int>(number));
