@@ -5,10 +5,11 @@
 
 #include <random>
 
-#include "tests/growth/usage.h"
+#include "tests/growth/figures.h"
 #include "tests/growth/workload.h"
 #include "tests/support/metrics_page.h"
 #include "tests/support/outsider.h"
+#include "tests/support/process_usage.h"
 #include "tests/support/trial.h"
 
 namespace inkwell::test {

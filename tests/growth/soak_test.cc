@@ -7,10 +7,11 @@
 #include <span>
 
 #include "grpc/health/v1/health.pb.h"
-#include "tests/growth/usage.h"
+#include "tests/growth/figures.h"
 #include "tests/growth/workload.h"
 #include "tests/support/metrics_page.h"
 #include "tests/support/outsider.h"
+#include "tests/support/process_usage.h"
 #include "tests/support/raw_calls.h"
 #include "tests/support/trial.h"
 

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
 
 #include "tests/overload/crowd.h"
 #include "tests/support/fixture.h"
+#include "tests/support/process_usage.h"
 #include "tests/support/raw_calls.h"
 #include "tests/support/trial.h"
 
@@ -45,7 +44,7 @@ class OverloadTest : public DaemonTest {
 
   void TearDown() override {
     ExpectServed();
-    if (!IsSanitized()) {
+    if (MemoryIsMeasurable()) {
       const int64_t peak = daemon.PeakResidentBytes() / kMiB;
       ReportCount("peak MiB", peak);
       EXPECT_LT(peak, QuickOrLong(512, 2560));
@@ -65,7 +64,7 @@ class OverloadTest : public DaemonTest {
       }
     }
     Restart(std::move(flags));
-    threads_at_start_ = Threads();
+    threads_at_start_ = Threads(daemon);
   }
 
   // A well-behaved client writes and reads, by Pipeline and by unary calls on a new connection.
@@ -79,23 +78,10 @@ class OverloadTest : public DaemonTest {
       EXPECT_EQ(ToLines(*found), Lines{tag});
     }
     constexpr int kReadersAndGrpcPool = 4 + 16;
-    EXPECT_LE(Threads(), threads_at_start_ + MaxSnapshots() + kReadersAndGrpcPool);
+    EXPECT_LE(Threads(daemon), threads_at_start_ + MaxSnapshots() + kReadersAndGrpcPool);
   }
 
  private:
-  static bool IsSanitized() {
-#ifdef __SANITIZE_ADDRESS__
-    return true;
-#else
-    return std::getenv("INKWELL_SANITIZED") != nullptr;
-#endif
-  }
-
-  int64_t Threads() {
-    using Entries = std::filesystem::directory_iterator;
-    return std::distance(Entries(absl::StrCat("/proc/", daemon.process().pid(), "/task")), {});
-  }
-
   int64_t threads_at_start_ = 0;
   int served_ = 0;
 };

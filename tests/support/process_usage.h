@@ -4,15 +4,14 @@
 #include <absl/log/check.h>
 #include <absl/strings/str_cat.h>
 
-#include <algorithm>
+#include <cstdlib>
 #include <filesystem>
+#include <iterator>
+#include <string>
 
 #include "tests/support/daemon.h"
 
 namespace inkwell::test {
-
-inline constexpr int64_t kKiB = 1024;
-inline constexpr int64_t kMiB = 1024 * kKiB;
 
 // A sanitizer holds on to freed memory.
 inline bool MemoryIsMeasurable() { return std::getenv("INKWELL_SANITIZED") == nullptr; }
@@ -33,19 +32,13 @@ inline int64_t BytesRead(Daemon& daemon) { return ProcField(daemon, "io", "rchar
 
 // Without the pages of the programs, which the kernel loads and drops as it likes.
 inline int64_t ResidentBytes(Daemon& daemon) {
-  return ProcField(daemon, "status", "RssAnon:") * kKiB;
+  return ProcField(daemon, "status", "RssAnon:") * 1024;
 }
 
 inline int64_t Threads(Daemon& daemon) { return ProcField(daemon, "status", "Threads:"); }
 
 inline int64_t Descriptors(Daemon& daemon) {
   return std::ranges::distance(std::filesystem::directory_iterator(ProcPath(daemon, "fd")));
-}
-
-template <typename T>
-T Median(std::vector<T> values) {
-  std::ranges::sort(values);
-  return values.at(values.size() / 2);
 }
 
 }  // namespace inkwell::test
