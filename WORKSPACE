@@ -40,6 +40,6 @@ sdk(
     },
     plain_libraries = {
         "grpc_reflection": ["-Wl,--push-state,--no-as-needed,-lgrpc++_reflection,--pop-state"],
-        "mimalloc": ["-Wl,--push-state,--no-as-needed,-lmimalloc,--pop-state"],
+        "mimalloc": ["-lmimalloc"],
     },
 )
