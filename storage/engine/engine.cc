@@ -7,12 +7,11 @@
 #include "storage/engine/database_file.h"
 #include "storage/engine/read_pool.h"
 #include "storage/engine/writer.h"
+#include "storage/sqlite/sql_memory.h"
 #include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
 namespace {
-
-constexpr size_t kWriterCacheSize = 48 * kMiB;
 
 absl::Status TimedOutTransaction(std::string_view what, std::string_view flag, Duration limit) {
   return WithMetadata(

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/page_cache.h"
 #include "storage/sqlite/sql_memory.h"
 #include "storage/sqlite/temp_files.h"
 
@@ -36,6 +37,7 @@ absl::Status InitializeSqlite(const Settings& settings) {
     sqlite3_config(SQLITE_CONFIG_URI, 0);
     // Keeps the undo log of an ordinary request out of a temporary file.
     sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, static_cast<int>(120 * kKiB));
+    InstallPageCache();
     LimitSqlMemory(settings.max_sql_memory);
     LimitTempFiles(settings.max_temp_size);
   });

@@ -15,7 +15,7 @@ constexpr int64_t kLargeBlock = 128 * kKiB;
 
 // Each has room for the connection's page cache to fill.
 constexpr int64_t kReaderAllowance = 2 * kMiB;
-constexpr int64_t kWriterAllowance = 64 * kMiB;
+constexpr int64_t kWriterAllowance = kWriterCacheSize + 16 * kMiB;
 
 struct SmallBlocks {
   int64_t allowance_left = kWriterAllowance;

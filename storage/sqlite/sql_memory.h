@@ -7,7 +7,11 @@
 
 #include <cstddef>
 
+#include "storage/settings.h"
+
 namespace inkwell::storage {
+
+inline constexpr size_t kWriterCacheSize = 96 * kMiB;
 
 // Once, before SQLite is initialised.
 void LimitSqlMemory(size_t limit);

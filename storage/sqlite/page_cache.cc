@@ -1,0 +1,79 @@
+#include "storage/sqlite/page_cache.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+
+namespace inkwell::storage {
+namespace {
+
+sqlite3_pcache_methods2 stock_cache;
+
+// Every cached page has a number up to `highest`, or the number `parked`.
+struct PageCache {
+  static PageCache& From(sqlite3_pcache* cache) { return *reinterpret_cast<PageCache*>(cache); }
+
+  template <auto kMethod, typename... Arguments>
+  static auto Forward(sqlite3_pcache* cache, Arguments... arguments) {
+    return (stock_cache.*kMethod)(From(cache).stock, arguments...);
+  }
+
+  static sqlite3_pcache* Create(int page_size, int extra_size, int purgeable) {
+    sqlite3_pcache* stock = stock_cache.xCreate(page_size, extra_size, purgeable);
+    return stock == nullptr ? nullptr : reinterpret_cast<sqlite3_pcache*>(new PageCache{stock});
+  }
+
+  static void Destroy(sqlite3_pcache* cache) {
+    stock_cache.xDestroy(From(cache).stock);
+    delete &From(cache);
+  }
+
+  static sqlite3_pcache_page* Fetch(sqlite3_pcache* cache, unsigned number, int create) {
+    PageCache& self = From(cache);
+    if (create != 0) self.highest = std::max(self.highest, number);
+    return stock_cache.xFetch(self.stock, number, create);
+  }
+
+  static void Rekey(sqlite3_pcache* cache, sqlite3_pcache_page* page, unsigned from, unsigned to) {
+    PageCache& self = From(cache);
+    if (from == self.parked) self.parked = 0;
+    if (to > self.highest) {
+      self.highest = std::max(self.highest, self.parked);
+      self.parked = to;
+    }
+    stock_cache.xRekey(self.stock, page, from, to);
+  }
+
+  // Drops the pages from `limit` on.
+  static void Truncate(sqlite3_pcache* cache, unsigned limit) {
+    PageCache& self = From(cache);
+    if (limit > std::max(self.highest, self.parked)) return;
+    stock_cache.xTruncate(self.stock, limit);
+    self.highest = std::min(self.highest, std::max(limit, 1U) - 1);
+    if (self.parked >= limit) self.parked = 0;
+  }
+
+  sqlite3_pcache* stock;
+  unsigned highest = 0;
+  unsigned parked = 0;
+};
+
+}  // namespace
+
+void InstallPageCache() {
+  using Methods = sqlite3_pcache_methods2;
+  sqlite3_config(SQLITE_CONFIG_GETPCACHE2, &stock_cache);
+  Methods methods = stock_cache;
+  methods.xCreate = PageCache::Create;
+  methods.xCachesize = PageCache::Forward<&Methods::xCachesize>;
+  methods.xPagecount = PageCache::Forward<&Methods::xPagecount>;
+  methods.xFetch = PageCache::Fetch;
+  methods.xUnpin = PageCache::Forward<&Methods::xUnpin>;
+  methods.xRekey = PageCache::Rekey;
+  methods.xTruncate = PageCache::Truncate;
+  methods.xDestroy = PageCache::Destroy;
+  methods.xShrink = PageCache::Forward<&Methods::xShrink>;
+  sqlite3_config(SQLITE_CONFIG_PCACHE2, &methods);
+}
+
+}  // namespace inkwell::storage

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace inkwell::storage {
+
+// Wraps SQLite's page cache so that the cost of a commit does not grow with the cache.
+//
+// While it balances a b-tree, SQLite parks a page under a number far past the end of the file. Its
+// cache then believes that such pages may remain, and searches all of itself for them at the
+// commit. The wrapper knows that none do. Call this before SQLite is initialised.
+void InstallPageCache();
+
+}  // namespace inkwell::storage
