@@ -72,12 +72,27 @@ absl::Status Binder::BindByName(const Bindings& bindings,
   return AboutParameter(kInvalidBinding("no value is bound to it"), names_[open - states_.begin()]);
 }
 
-absl::Status Binder::BindByPosition(const Values& values) {
+absl::Status Binder::CheckCount(const Values& values) const {
   const int wanted = static_cast<int>(names_.size()) - captured_;
-  if (values.size() != wanted) {
-    return kInvalidBinding("the statement takes ", wanted, " values, but was given ",
-                           values.size());
+  if (values.size() == wanted) return absl::OkStatus();
+  return kInvalidBinding("the statement takes ", wanted, " values, but was given ", values.size());
+}
+
+absl::StatusOr<std::span<const Cell>> Binder::EncodeByPosition(const Values& values) {
+  ABSL_RETURN_IF_ERROR(CheckCount(values));
+  encoded_.resize(values.size());
+  scratches_.resize(values.size());
+  for (int i = 0; i < values.size(); ++i) {
+    scratches_[i].clear();
+    const absl::StatusOr<Cell> cell = EncodeAt(i, values[i], scratches_[i]);
+    if (!cell.ok()) return AboutParameter(cell.status(), names_[i]);
+    encoded_[i] = *cell;
   }
+  return encoded_;
+}
+
+absl::Status Binder::BindByPosition(const Values& values) {
+  ABSL_RETURN_IF_ERROR(CheckCount(values));
   int index = 0;
   for (const v1::Value& value : values) {
     while (states_[index] == State::kCaptured) ++index;
@@ -130,11 +145,15 @@ absl::StatusOr<int> Binder::IndexOf(std::string_view name) {
                         name);
 }
 
+absl::StatusOr<Cell> Binder::EncodeAt(int index, const v1::Value& value,
+                                      std::string& scratch) const {
+  const Codec* const codec = codecs_.empty() ? nullptr : codecs_[index];
+  return codec != nullptr ? codec->Encode(value, scratch) : Encode(value, scratch);
+}
+
 absl::Status Binder::Bind(int index, const v1::Value& value) {
   std::string scratch;
-  const Codec* const codec = codecs_.empty() ? nullptr : codecs_[index];
-  const absl::StatusOr<Cell> cell =
-      codec != nullptr ? codec->Encode(value, scratch) : Encode(value, scratch);
+  const absl::StatusOr<Cell> cell = EncodeAt(index, value, scratch);
   absl::Status status = !cell.ok()        ? cell.status()
                         : scratch.empty() ? statement_.Bind(index, *cell)
                                           : statement_.BindCopy(index, *cell);

@@ -31,6 +31,10 @@ class Binder {
                           std::span<const v1::StatementResult* const> earlier);
   absl::Status BindByPosition(const Values& values);
 
+  // What BindByPosition would bind, if nothing was captured. Valid until the next call.
+  absl::StatusOr<std::span<const Cell>> EncodeByPosition(const Values& values);
+  bool has_captured() const { return captured_ > 0; }
+
   // The parameters that were not captured, in order.
   std::vector<std::string> OpenNames() const;
 
@@ -40,6 +44,8 @@ class Binder {
   absl::Status Constrain(std::span<const Codec> codecs);
   absl::StatusOr<int> Claim(std::string_view name, State state);
   absl::StatusOr<int> IndexOf(std::string_view name);
+  absl::Status CheckCount(const Values& values) const;
+  absl::StatusOr<Cell> EncodeAt(int index, const v1::Value& value, std::string& scratch) const;
   absl::Status Bind(int index, const v1::Value& value);
 
   Statement& statement_;
@@ -47,6 +53,8 @@ class Binder {
   absl::InlinedVector<State, 32> states_;
   absl::InlinedVector<const Codec*, 8> codecs_;  // By parameter; empty without contracts.
   int captured_ = 0;
+  std::vector<Cell> encoded_;
+  std::vector<std::string> scratches_;
   absl::flat_hash_map<std::string_view, int> indexes_;  // Only if there are many parameters.
 };
 

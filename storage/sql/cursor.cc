@@ -2,11 +2,15 @@
 
 #include "proto/support/text.h"
 #include "storage/entities/statement.h"
+#include "storage/sql/bulk_insert.h"
 #include "storage/sql/contracts.h"
 #include "storage/sqlite/request_counters.h"
+#include "storage/sqlite/row_feed.h"
 
 namespace inkwell::storage {
 namespace {
+
+constexpr int kRowsForBulkInsert = 100;  // Below it, looking at the table costs more than it saves.
 
 size_t ContentSize(const Cell& cell) {
   if (const auto* text = std::get_if<std::string_view>(&cell)) return text->size();
@@ -15,7 +19,7 @@ size_t ContentSize(const Cell& cell) {
 }
 
 // False, with nothing written, for malformed text.
-bool WriteStorageClass(const Cell& cell, RowWriter& rows) {
+[[gnu::always_inline]] inline bool WriteStorageClass(const Cell& cell, RowWriter& rows) {
   if (const auto* integer = std::get_if<int64_t>(&cell)) {
     rows.AddInteger(*integer);
   } else if (const auto* text = std::get_if<std::string_view>(&cell)) {
@@ -113,6 +117,9 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
   if (source_.stored) {
     ABSL_RETURN_IF_ERROR(binder_.Capture(*source_.stored));
   }
+  if (request_.batch_size() >= kRowsForBulkInsert && !binder_.has_captured()) {
+    ABSL_RETURN_IF_ERROR(TryBulkInsert());
+  }
   if (batch) return BindBatchRow();
   return positional ? binder_.BindByPosition(request_.args())
                     : binder_.BindByName(request_.bindings(), earlier);
@@ -120,6 +127,23 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
 
 std::span<const Codec> Cursor::template_codecs() const {
   return source_.stored ? source_.stored->columns : std::span<const Codec>();
+}
+
+// The last row is left to Next, so that the counters end as they would row by row.
+absl::Status Cursor::TryBulkInsert() {
+  ABSL_ASSIGN_OR_RETURN(std::optional<Statement> bulk, BulkFormOf(connection_, source_.statement));
+  if (!bulk) return absl::OkStatus();
+  int taken = 0;
+  const auto next_row = [&]() -> absl::StatusOr<std::span<const Cell>> {
+    batch_row_ = taken++;
+    if (taken == request_.batch_size()) return std::span<const Cell>();
+    return binder_.EncodeByPosition(request_.batch(batch_row_).values());
+  };
+  connection_.Local<RequestCounters>().BeginStatement();
+  const absl::Status status = connection_.Local<RowFeed>().Feed(next_row, *bulk);
+  rows_changed_ += connection_.Local<RequestCounters>().EndStatement().rows_changed;
+  timer_.NoteFailure(status);
+  return InBatchRow(status);
 }
 
 absl::Status Cursor::BindBatchRow() {

@@ -43,7 +43,8 @@ class Cursor {
   Cursor(Connection& connection, const v1::Statement& request, Source source);
   Cursor(const Cursor&) = delete;
 
-  // Checks and binds. `earlier` holds the results that the bindings may refer to.
+  // Checks and binds, and may run rows of a batch. `earlier` holds the results that the bindings
+  // may refer to.
   absl::Status Open(std::span<const v1::StatementResult* const> earlier = {});
 
   // Whether there is a row. Fails if the expectation does, or a contract names no column.
@@ -67,6 +68,7 @@ class Cursor {
   std::span<const Codec> template_codecs() const;
   absl::Status DecodeColumn(int index, const Cell& cell, v1::Value& value) const;
   absl::Status RowTooLarge() const;
+  absl::Status TryBulkInsert();
   absl::Status BindBatchRow();
   absl::Status InBatchRow(const absl::Status& status) const;
   absl::Status CheckExpectation(bool finished) const;

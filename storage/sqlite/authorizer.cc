@@ -118,7 +118,6 @@ void Note(int action, std::string_view first, std::string_view second, Authorize
       break;
     default:
       seen.changes_schema = true;
-      seen.drops_table |= action == SQLITE_DROP_TABLE;
   }
 }
 

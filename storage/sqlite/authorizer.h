@@ -17,7 +17,6 @@ struct Authorizer {
   struct Seen {
     bool changes_rows = false;
     bool changes_schema = false;
-    bool drops_table = false;
     bool counts = false;
     bool inspects_file = false;  // A PRAGMA or dbstat.
   };

@@ -14,4 +14,7 @@ struct BlobView {
 // A view of one value in one of SQLite's five storage classes. Text need not be valid UTF-8.
 using Cell = std::variant<Null, int64_t, double, std::string_view, BlobView>;
 
+// SQLite takes a null pointer for NULL, whatever the length.
+inline const char* NonNullData(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
 }  // namespace inkwell::storage

@@ -10,9 +10,6 @@ namespace {
 
 constexpr int kRunsToSkipAfterNotBrief = 32;
 
-// SQLite binds a null pointer as NULL, whatever the length.
-const char* NonNullData(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
-
 }  // namespace
 
 Program::~Program() { sqlite3_finalize(handle); }
@@ -80,8 +77,6 @@ absl::Status Statement::Failure(int code) {
 
 void Statement::Reset() { sqlite3_reset(handle()); }
 
-int Statement::column_count() const { return sqlite3_column_count(handle()); }
-
 std::string_view Statement::column_name(int index) const {
   return absl::NullSafeStringView(sqlite3_column_name(handle(), index));
 }
@@ -90,30 +85,8 @@ std::string_view Statement::declared_type(int index) const {
   return absl::NullSafeStringView(sqlite3_column_decltype(handle(), index));
 }
 
-std::string_view Statement::BytesOf(const void* data, int size) const {
-  if (data != nullptr) return {static_cast<const char*>(data), static_cast<size_t>(size)};
+void Statement::NoteEmptyValue() const {
   lost_value_ |= sqlite3_errcode(connection_->handle()) == SQLITE_NOMEM;
-  return {};
-}
-
-Cell Statement::cell(int index) const {
-  sqlite3_value* const value = sqlite3_column_value(handle(), index);
-  switch (sqlite3_value_type(value)) {
-    case SQLITE_INTEGER:
-      return int64_t{sqlite3_value_int64(value)};
-    case SQLITE_FLOAT:
-      return sqlite3_value_double(value);
-    case SQLITE_TEXT: {
-      const void* data = sqlite3_value_text(value);
-      return BytesOf(data, sqlite3_value_bytes(value));
-    }
-    case SQLITE_BLOB: {
-      const void* data = sqlite3_value_blob(value);
-      return BlobView{BytesOf(data, sqlite3_value_bytes(value))};
-    }
-    default:
-      return Null{};
-  }
 }
 
 int64_t Statement::integer(int index) const { return sqlite3_column_int64(handle(), index); }

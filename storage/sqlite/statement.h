@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/status/statusor.h>
+#include <sqlite3.h>
 
 #include <memory>
 #include <string>
@@ -11,8 +12,6 @@
 #include "storage/sqlite/authorizer.h"
 #include "storage/sqlite/cell.h"
 
-struct sqlite3_stmt;
-
 namespace inkwell::storage {
 
 class Connection;
@@ -21,7 +20,6 @@ class Connection;
 struct Traits {
   bool writes = false;
   bool changes_schema = false;
-  bool drops_table = false;
   bool has_long_steps = false;  // It can work for long without a chance to interrupt it.
 };
 
@@ -66,13 +64,13 @@ class Statement {
   void Reset();
 
   // A change of schema can change the columns, so read these after the first step.
-  int column_count() const;
+  int column_count() const { return sqlite3_column_count(handle()); }
   std::string_view column_name(int index) const;
   std::string_view declared_type(int index) const;
 
   // Of the current row; valid until the next step. The typed ones convert as SQLite does. A value
   // that SQLite has no memory for comes out empty, and the next step then fails.
-  Cell cell(int index) const;
+  inline Cell cell(int index) const;
   int64_t integer(int index) const;
   std::string_view bytes(int index) const;
 
@@ -80,10 +78,38 @@ class Statement {
   absl::Status BindCell(int index, const Cell& cell, bool copy);
   absl::Status Failure(int code);
   std::string_view BytesOf(const void* data, int size) const;
+  void NoteEmptyValue() const;
 
   Connection* connection_;
   std::shared_ptr<Program> program_;
   mutable bool lost_value_ = false;
 };
+
+inline std::string_view Statement::BytesOf(const void* data, int size) const {
+  if (data != nullptr) return {static_cast<const char*>(data), static_cast<size_t>(size)};
+  NoteEmptyValue();
+  return {};
+}
+
+// Inline, so that a scan never builds the variant.
+[[gnu::always_inline]] inline Cell Statement::cell(int index) const {
+  sqlite3_value* const value = sqlite3_column_value(handle(), index);
+  switch (sqlite3_value_type(value)) {
+    case SQLITE_INTEGER:
+      return int64_t{sqlite3_value_int64(value)};
+    case SQLITE_FLOAT:
+      return sqlite3_value_double(value);
+    case SQLITE_TEXT: {
+      const void* data = sqlite3_value_text(value);
+      return BytesOf(data, sqlite3_value_bytes(value));
+    }
+    case SQLITE_BLOB: {
+      const void* data = sqlite3_value_blob(value);
+      return BlobView{BytesOf(data, sqlite3_value_bytes(value))};
+    }
+    default:
+      return Null{};
+  }
+}
 
 }  // namespace inkwell::storage
