@@ -51,7 +51,7 @@ bool TakeField(std::string_view& message, uint8_t& tag, std::string_view& conten
   return true;
 }
 
-bool ParseRow(std::string_view bytes, v1::Row& row) {
+[[gnu::flatten]] bool ParseRow(std::string_view bytes, v1::Row& row) {
   auto& values = *row.mutable_values();
   int count = 0;
   for (std::string_view rest = bytes, content; !rest.empty(); ++count) {

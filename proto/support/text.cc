@@ -5,6 +5,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 #include <simdutf.h>
+#include <utf8_validity.h>
 
 namespace inkwell {
 namespace {
@@ -45,7 +46,12 @@ void AppendPrintable(std::string_view run, std::string& out) {
 
 }  // namespace
 
-bool IsUtf8(std::string_view text) { return simdutf::validate_utf8(text.data(), text.size()); }
+bool IsUtf8(std::string_view text) {
+  constexpr size_t kSimdBlock =
+      64;  // simdutf pads a shorter text, which takes longer than it saves.
+  return text.size() < kSimdBlock ? utf8_range::IsStructurallyValid(text)
+                                  : simdutf::validate_utf8(text.data(), text.size());
+}
 
 std::string Excerpt(std::string_view text, size_t max_bytes) {
   const bool cut = text.size() > max_bytes;

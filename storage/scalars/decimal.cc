@@ -12,11 +12,13 @@ namespace {
 constexpr size_t kDigitsIn64Bits = 19;
 
 // Takes the digits from the front of `text` and appends them to `number`, which may wrap.
-std::string_view TakeDigits(std::string_view& text, uint64_t& number) {
+inline std::string_view TakeDigits(std::string_view& text, uint64_t& number) {
   size_t count = 0;
+  uint64_t sum = number;  // The compiler must assume that `number` may be part of the text.
   for (; count < text.size() && absl::ascii_isdigit(text[count]); ++count) {
-    number = number * 10 + (text[count] - '0');
+    sum = sum * 10 + (text[count] - '0');
   }
+  number = sum;
   const std::string_view digits = text.substr(0, count);
   text.remove_prefix(count);
   return digits;
