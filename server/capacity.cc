@@ -44,7 +44,7 @@ void LimitTransport(const Flags& flags, grpc::ServerBuilder& builder) {
   // too, so it is well above the limit at which we refuse those.
   builder.SetResourceQuota(
       grpc::ResourceQuota().Resize(std::max(2 * flags.call_limits.max_memory, 4 * message_size)));
-  // gRPC inflates a message before any limit sees it, to as much as a thousand times its size.
+  // gRPC inflates a message as it arrives, so a few KiB from a stranger could hold `message_size`.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   // By default gRPC drops calls at random from a burst of a thousand, and gives no reason.

@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "proto/support/text.h"
@@ -65,13 +66,14 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   }
   ABSL_ASSIGN_OR_RETURN(daemon->engine_, storage::Engine::Open(flags.database, flags.settings,
                                                                std::move(writer_listeners)));
+  ABSL_RETURN_IF_ERROR(daemon->Listen());
+  // Only now, since the writer reports to the loops.
   daemon->engine_->AddChore(
       "removing expired idempotency keys",
       std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),
       storage::RemoveExpiredKeys);
   daemon->engine_->AddChore("refreshing the planner's statistics", storage::kStatisticsInterval,
                             storage::RefreshStatistics, storage::Chore::Start::kAtOnce);
-  ABSL_RETURN_IF_ERROR(daemon->Listen());
   if (daemon->metrics_) daemon->metrics_->Publish(*daemon->engine_);
   return daemon;
 }
@@ -92,12 +94,21 @@ void Daemon::FollowDatabase() {
 
 void Daemon::Refresh() {
   FollowDatabase();
-  for (const auto& loop : loops_) {
-    loop->ShedStalledCalls(kShareOfStalledCalls / static_cast<double>(loops_.size()));
-  }
+  ShedStalledCalls();
   if (const absl::Status status = ReloadTokens(); !status.ok()) {
     spdlog::error("the tokens stay as they were: {}", Printable(status.message()));
   }
+}
+
+void Daemon::ShedStalledCalls() {
+  using enum storage::Engine::Side;
+  const CallLimits& limits = admission_.limits;
+  const size_t half_queue = flags_.settings.max_queue_size / 2;
+  const bool roomy = limits.HasRoom(limits.max_memory() / 2) &&
+                     engine_->CheckRoom(kRead, half_queue).ok() &&
+                     engine_->CheckRoom(kWrite, half_queue).ok();
+  const double share = roomy ? INFINITY : kShareOfStalledCalls / static_cast<double>(loops_.size());
+  for (const auto& loop : loops_) loop->ShedStalledCalls(share);
 }
 
 absl::Status Daemon::ReloadTokens() {

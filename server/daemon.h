@@ -32,6 +32,7 @@ class Daemon {
  private:
   void FollowDatabase();
   Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics> metrics);
+  void ShedStalledCalls();
   absl::Status ReloadTokens();
   absl::Status Listen();
   void Drain();
