@@ -25,7 +25,6 @@ class BackupCall final : public StreamCall {
   };
 
   void OnMessage(ReceivedBytes message) override;
-  void OnEndOfInput() override { Finish(storage::kInvalidRequest("the call has no request")); }
   void OnWritten(size_t /*bytes*/) override { Advance(); }
   void OnCancelled() override { Advance(); }
 

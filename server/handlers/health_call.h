@@ -20,7 +20,6 @@ class HealthCall final : public StreamCall {
   using Response = grpc::health::v1::HealthCheckResponse;
 
   void OnMessage(ReceivedBytes message) override;
-  void OnEndOfInput() override { Finish(storage::kInvalidRequest("the call has no request")); }
   void OnShuttingDown() override;
   void Report();
 

@@ -27,7 +27,6 @@ class SubscribeCall final : public StreamCall {
   };
 
   void OnMessage(ReceivedBytes message) override;
-  void OnEndOfInput() override { Finish(storage::kInvalidRequest("the call has no request")); }
   void OnWritten(size_t /*bytes*/) override { Advance(); }
 
   void Advance();

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "server/rpc/session_call.h"
 
 namespace inkwell::server {
 
-// Streams the pages of one read from one snapshot. It works one page ahead of the client.
+// Streams the pages of one read from one snapshot. It works a few pages ahead of the client.
 //
 // A `Pager` is made from its `Request`, and has
 // `absl::StatusOr<bool> NextPage(storage::Connection&, std::string& serialised_response)`, which
@@ -17,6 +18,8 @@ class PagedCall final : public SessionCall {
   explicit PagedCall(const Endpoint& endpoint) : SessionCall(endpoint) {}
 
  private:
+  static constexpr size_t kMaxBytesAhead = 384 * storage::kKiB;
+
   void OnMessage(ReceivedBytes message) override {
     Receive<Request>(std::move(message), [this](absl::StatusOr<const Request*> request) {
       if (!request.ok()) return Finish(request.status());
@@ -24,27 +27,25 @@ class PagedCall final : public SessionCall {
       Begin(storage::Engine::Side::kRead);
     });
   }
-  void OnEndOfInput() override { Finish(storage::kInvalidRequest("the call has no request")); }
-  void OnReplyQueued() override {
-    page_wanted_ = true;
-    OnWritten(0);
-  }
-  void OnWritten(size_t /*bytes*/) override {
-    if (unsent_messages() <= 1 && std::exchange(page_wanted_, false)) Step();
+  void OnWritten(size_t bytes) override {
+    const size_t before = bytes_ahead_.fetch_sub(bytes);
+    if (before >= kMaxBytesAhead && before - bytes < kMaxBytesAhead) Step();
   }
 
   absl::StatusOr<Then> RunStep(storage::Connection& connection) override {
     if (!pager_) pager_.emplace(*request_);
     std::string page;
     ABSL_ASSIGN_OR_RETURN(const bool more, pager_->NextPage(connection, page));
+    const size_t ahead = bytes_ahead_ += page.size();
     ABSL_RETURN_IF_ERROR(SetReply(std::move(page)));
-    return more ? Then::kContinue : Then::kCommit;
+    if (!more) return Then::kCommit;
+    return ahead < kMaxBytesAhead ? Then::kContinueAtOnce : Then::kContinue;
   }
   void LeaveConnection() override { pager_.reset(); }
 
   const Request* request_ = nullptr;
   std::optional<Pager> pager_;
-  bool page_wanted_ = false;
+  std::atomic<size_t> bytes_ahead_ = 0;  // Made, and not yet sent.
 };
 
 }  // namespace inkwell::server

@@ -86,8 +86,7 @@ void SessionCall::StepDone() {
 void SessionCall::SessionEnded(absl::Status status) {
   if (takes_turn_) loop().write_sessions().Leave();
   loop().Post([this, status = std::move(status)] {
-    if (status.ok() && reply_) Write(*std::move(reply_));
-    Finish(status);
+    status.ok() && reply_ ? FinishWith(*std::move(reply_)) : Finish(status);
     session_.reset();
     Release();
   });

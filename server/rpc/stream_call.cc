@@ -32,11 +32,20 @@ void StreamCall::OnRead(bool ok) {
   ok ? OnMessage(ReceivedBytes(received_)) : OnEndOfInput();
 }
 
-void StreamCall::Write(std::string message) {
+void StreamCall::Enqueue(std::string message) {
   if (finishing()) return;
   unsent_.Set(unsent_.bytes() + message.size());
   outbox_.push_back(std::move(message));
+}
+
+void StreamCall::Write(std::string message) {
+  Enqueue(std::move(message));
   SendNext();
+}
+
+void StreamCall::FinishWith(std::string message) {
+  Enqueue(std::move(message));
+  Finish(absl::OkStatus());
 }
 
 void StreamCall::Finish(absl::Status status) {
@@ -57,7 +66,9 @@ void StreamCall::SendNext() {
     bytes_in_flight_ = outbox_.front().size();
     const grpc::ByteBuffer message = ToByteBuffer(std::move(outbox_.front()));
     outbox_.pop_front();
-    stream_.Write(message, written_.Arm());
+    status_sent_ = outbox_.empty() && status_ == absl::OkStatus();
+    status_sent_ ? stream_.WriteAndFinish(message, {}, grpc::Status::OK, written_.Arm())
+                 : stream_.Write(message, written_.Arm());
   } else if (finishing()) {
     status_sent_ = true;
     stream_.Finish(ToGrpcStatus(*status_), finished_.Arm());

@@ -28,7 +28,7 @@ class StreamCall : public Call {
 
   virtual void OnMessage(ReceivedBytes message) = 0;
   // The client has closed its side, or has gone.
-  virtual void OnEndOfInput() = 0;
+  virtual void OnEndOfInput() { Finish(storage::kInvalidRequest("the call has no request")); }
   // A message has left, or was dropped because the client has gone.
   virtual void OnWritten(size_t /*bytes*/) {}
   // By default the call ends at once.
@@ -40,6 +40,8 @@ class StreamCall : public Call {
   void Write(std::string message);
   // Ends the call after the messages written so far. Only the first status counts.
   void Finish(absl::Status status);
+  // Write and a successful Finish, which then travel together.
+  void FinishWith(std::string message);
 
   std::optional<Backlog> backlog() const override;
   size_t unsent_messages() const { return outbox_.size() + (written_.armed() ? 1 : 0); }
@@ -50,6 +52,7 @@ class StreamCall : public Call {
   void AskForCaller(void* tag) final;
   void OnStart(const absl::Status& admitted) final;
   void OnRead(bool ok);
+  void Enqueue(std::string message);
   void SendNext();
 
   grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context()};

@@ -37,7 +37,8 @@ absl::Status Session::RunSteps(Connection& connection) {
       ABSL_RETURN_IF_ERROR(rules_.may_stay_open(*this));
     }
     owner_.StepDone();
-    ABSL_RETURN_IF_ERROR(AwaitStep(connection));
+    ABSL_RETURN_IF_ERROR(then == Then::kContinue ? AwaitStep(connection)
+                                                 : connection.CheckSupervision());
   }
 }
 

@@ -12,7 +12,8 @@ namespace inkwell::storage {
 // job, which keeps its thread and connection until it ends.
 class Session final : public Job {
  public:
-  enum class Then { kContinue, kCommit, kRollback };
+  // kContinue waits for Step.
+  enum class Then { kContinue, kContinueAtOnce, kCommit, kRollback };
 
   // Called on the session's thread; none may block.
   class Owner {
