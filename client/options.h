@@ -2,6 +2,7 @@
 
 #include <absl/time/time.h>
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -29,6 +30,9 @@ struct ClientOptions {
   // A bearer token. Without `tls`, it is sent only to a Unix socket or to loopback.
   std::string token;
   std::optional<TlsOptions> tls;
+
+  // How long a thread polls for its reply before it sleeps, while replies come that fast.
+  std::chrono::microseconds busy_poll{100};
 };
 
 struct CallOptions {

@@ -101,6 +101,9 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
                  "Read transactions, result streams and slow reads that run at once")
       ->check(CLI::Range(1, 4096));
 
+  AddDuration(app, "--busy-poll", settings.busy_poll,
+              "How long to poll for the next request before sleeping, while that pays",
+              Duration::zero(), std::chrono::milliseconds(10));
   AddDuration(app, "--default-deadline", settings.default_deadline,
               "Deadline of a call that has none");
   AddDuration(app, "--busy-timeout", settings.busy_timeout,

@@ -1,4 +1,4 @@
-// Every default and limit of the storage layer. server/flags.cc offers each as a flag.
+// The defaults and limits that server/flags.cc offers as flags.
 #pragma once
 
 #include <algorithm>
@@ -27,6 +27,7 @@ struct Settings {
   size_t readers = std::max(4U, std::thread::hardware_concurrency());
   size_t max_snapshots = 64;  // Slow reads, read transactions and result streams, at once.
 
+  Duration busy_poll = std::chrono::microseconds(100);  // Before an event loop sleeps.
   Duration default_deadline = std::chrono::seconds(15);
   std::optional<Duration> busy_timeout;  // For locks of other processes.
   Duration write_idle_timeout = std::chrono::seconds(5);

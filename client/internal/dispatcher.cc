@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "proto/support/queue_events.h"
+
 namespace inkwell::client_internal {
 namespace {
 
@@ -40,9 +42,7 @@ void Dispatcher::Close() {
   }
   background_.join();
   queue_.Shutdown();
-  void* tag = nullptr;
-  bool ok = false;
-  while (queue_.Next(&tag, &ok)) {
+  while (AwaitEvent(queue_)) {
   }
 }
 
@@ -146,17 +146,15 @@ void Dispatcher::Flush() {
 }
 
 void Dispatcher::Poll() {
-  void* tag = nullptr;
-  bool ok = false;
   polling_ = true;
   mutex_.unlock();
-  const auto result =
-      queue_.AsyncNext(&tag, &ok, gpr_time_from_millis(kTick.count(), GPR_TIMESPAN));
+  const auto event = AwaitEvent(queue_, connection_->options().busy_poll,
+                                gpr_time_from_millis(kTick.count(), GPR_TIMESPAN));
   mutex_.lock();
   polling_ = false;
 
   const Clock::time_point now = last_poll_ = Clock::now();
-  if (result == grpc::CompletionQueue::GOT_EVENT) Handle(tag, ok);
+  if (event) Handle(event->tag, event->ok);
   if (now >= next_tick_) {
     next_tick_ = now + kTick;
     pipeline_.Expire(now);
@@ -172,11 +170,8 @@ void Dispatcher::Poll() {
 void Dispatcher::CatchUp() {
   if (polling_ || Clock::now() - last_poll_ < kFreshFor) return;
   for (int empty_polls = 0; empty_polls < kEmptyPollsToCatchUp;) {
-    void* tag = nullptr;
-    bool ok = false;
-    if (queue_.AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC)) ==
-        grpc::CompletionQueue::GOT_EVENT) {
-      Handle(tag, ok);
+    if (const auto event = TakeReadyEvent(queue_)) {
+      Handle(event->tag, event->ok);
     } else {
       ++empty_polls;
     }

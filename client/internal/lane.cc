@@ -28,7 +28,7 @@ void Lane::Add(Call& call) {
 void Lane::Advance(Clock::time_point now) {
   if (unsent_.empty()) return;
   if (!stream_) {
-    if (now >= next_attempt_) Open();
+    if (now >= next_attempt_) Open(now);
   } else if (stream_->started && !stream_->writing && !stream_->broken) {
     Write(now);
   }
@@ -72,15 +72,30 @@ void Lane::Abandon(const absl::Status& cause) {
   if (stream_) stream_->attempt.context->TryCancel();
 }
 
-void Lane::Open() {
+void Lane::Open(Clock::time_point now) {
   const Call& first = *unsent_.front();
   const bool unary = kind_ == Kind::kUnary;
   ActiveStream& stream = stream_.emplace(ActiveStream{
       .attempt = connection_.NewAttempt(unary ? std::optional(first.deadline) : std::nullopt)});
+  if (unary && stream.attempt.reuses_connection && first.deadline > now) return SendInOneStep();
   stream.rpc = grpc::GenericStub(stream.attempt.channel)
                    .PrepareCall(stream.attempt.context.get(),
                                 unary ? first.method.path : kPipelinePath, &queue_);
   stream.rpc->StartCall(&started_);
+}
+
+void Lane::SendInOneStep() {
+  Call& call = *unsent_.front();
+  unsent_.clear();
+  sent_.emplace(call.id, &call);
+  ActiveStream& stream = *stream_;
+  stream.started = stream.broken = true;
+  // gRPC keeps the reader with the call.
+  const auto reader = grpc::GenericStub(stream.attempt.channel)
+                          .PrepareUnaryCall(stream.attempt.context.get(), call.method.path,
+                                            ToByteBuffer(call.request), &queue_);
+  reader->StartCall();
+  reader->Finish(&stream.incoming, &stream.status, &answered_);
 }
 
 void Lane::Write(Clock::time_point now) {
@@ -131,13 +146,19 @@ void Lane::OnWritten(bool ok) {
 void Lane::OnRead(bool ok) {
   if (!ok) return AwaitStatus();
   backoff_.Reset();
+  DeliverIncoming();
+  kind_ == Kind::kPipeline ? Read() : AwaitStatus();
+}
+
+void Lane::OnAnswered(bool) {
+  if (stream_->status.ok()) DeliverIncoming();
+  stream_->ended = true;
+}
+
+void Lane::DeliverIncoming() {
   const auto message = std::make_shared<const ReceivedBytes>(stream_->incoming);
-  if (kind_ == Kind::kPipeline) {
-    DeliverReplies(message);
-    return Read();
-  }
+  if (kind_ == Kind::kPipeline) return DeliverReplies(message);
   for (Call* call : TakeSent()) Deliver(*call, message, message->view());
-  AwaitStatus();
 }
 
 void Lane::OnEnded(bool) { stream_->ended = true; }

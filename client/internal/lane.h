@@ -15,8 +15,9 @@
 namespace inkwell::client_internal {
 
 // Carries calls over one RPC after another until each has an outcome: many calls over Pipeline, or
-// one over its own method. The second also runs as a stream, which is the same on the wire and
-// tells whether the request was ever sent. It never blocks, and is not thread-safe.
+// one over its own method. While there is no connection yet, the second also runs as a stream,
+// which is the same on the wire and tells whether the request was ever sent. It never blocks, and
+// is not thread-safe.
 class Lane {
  public:
   enum class Kind { kPipeline, kUnary };
@@ -60,7 +61,8 @@ class Lane {
     bool ended = false;   // `status` is set.
   };
 
-  void Open();
+  void Open(Clock::time_point now);
+  void SendInOneStep();
   void Write(Clock::time_point now);
   void Read();
   void AwaitStatus();
@@ -69,7 +71,9 @@ class Lane {
   void OnWritten(bool ok);
   void OnRead(bool ok);
   void OnEnded(bool ok);
+  void OnAnswered(bool ok);
 
+  void DeliverIncoming();
   void DeliverReplies(const std::shared_ptr<const ReceivedBytes>& message);
   void Deliver(Call& call, const std::shared_ptr<const ReceivedBytes>& message,
                std::string_view response);
@@ -89,6 +93,7 @@ class Lane {
   Tag written_{this, &Lane::OnWritten};
   Tag read_{this, &Lane::OnRead};
   Tag ended_{this, &Lane::OnEnded};
+  Tag answered_{this, &Lane::OnAnswered};
 
   std::optional<ActiveStream> stream_;
   std::deque<Call*> unsent_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "proto/support/error.h"
+#include "proto/support/queue_events.h"
 
 namespace inkwell::client_internal {
 namespace {
@@ -85,7 +86,8 @@ absl::StatusOr<v1::TransactResponse> TransactionStream::SendFirst(v1::TransactRe
       attempt_ = opener_.NewAttempt();
     }
     attempt_.context->set_initial_metadata_corked(true);  // It leaves with the request.
-    rpc_ = v1::DatabaseService::Stub(attempt_.channel).Transact(attempt_.context.get());
+    rpc_ = v1::DatabaseService::Stub(attempt_.channel)
+               .AsyncTransact(attempt_.context.get(), &queue_, nullptr);
     if (v1::TransactResponse response; Exchange(request, response)) return response;
     const grpc::Status status = Finish();
     if (cancelled_) return CancelledByCaller();
@@ -107,8 +109,16 @@ bool TransactionStream::Exchange(const v1::TransactRequest& request,
   grpc::WriteOptions options;
   if (Finishes(request)) options.set_last_message();
   // A failed write does not prove that nothing arrived. The read tells.
-  (void)rpc_->Write(request, options);
-  return rpc_->Read(&response);
+  rpc_->Write(request, options, this);
+  (void)AwaitOperation();
+  rpc_->Read(&response, this);
+  return AwaitOperation();
+}
+
+bool TransactionStream::AwaitOperation() {
+  const std::optional<QueueEvent> event =
+      AwaitEvent(queue_, opener_.connection().options().busy_poll);
+  return event && event->ok;
 }
 
 bool TransactionStream::CommitsWrites(const v1::TransactRequest& request) const {
@@ -116,6 +126,12 @@ bool TransactionStream::CommitsWrites(const v1::TransactRequest& request) const 
          opening_.begin() == v1::TransactRequest::BEGIN_WRITE;
 }
 
-grpc::Status TransactionStream::Finish() { return std::exchange(rpc_, nullptr)->Finish(); }
+grpc::Status TransactionStream::Finish() {
+  grpc::Status status;
+  rpc_->Finish(&status, this);
+  (void)AwaitOperation();
+  rpc_.reset();
+  return status;
+}
 
 }  // namespace inkwell::client_internal

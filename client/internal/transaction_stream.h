@@ -33,14 +33,16 @@ class TransactionStream {
   absl::StatusOr<v1::TransactResponse> SendNext(const v1::TransactRequest& request);
   bool Exchange(const v1::TransactRequest& request, v1::TransactResponse& response);
   bool CommitsWrites(const v1::TransactRequest& request) const;
+  bool AwaitOperation();  // Whether it succeeded.
   grpc::Status Finish();
 
   Opener opener_;
   v1::TransactRequest opening_;  // The fields that the first request gains.
   absl::Mutex mutex_;            // For Cancel, against the replacing of attempt_.
   std::atomic<bool> cancelled_ = false;
+  grpc::CompletionQueue queue_;
   Attempt attempt_;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::TransactRequest, v1::TransactResponse>> rpc_;
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<v1::TransactRequest, v1::TransactResponse>> rpc_;
   absl::Status ended_;
 };
 

@@ -6,9 +6,20 @@
 
 #include <queue>
 
+#include "proto/support/queue_events.h"
 #include "server/rpc/call.h"
 
 namespace inkwell::server {
+namespace {
+
+constexpr int kMaxEventsToGather = 64;
+
+bool Dispatch(const std::optional<QueueEvent>& event) {
+  if (event) static_cast<Event*>(event->tag)->Handle(event->ok);
+  return event.has_value();
+}
+
+}  // namespace
 
 // The doorbell is a call that goes nowhere. gRPC completes an empty batch on it at once, on the
 // thread that starts it, whereas an alarm would go by way of one of gRPC's own threads.
@@ -35,14 +46,28 @@ void EventLoop::Start() {
 }
 
 void EventLoop::Run() {
-  void* tag = nullptr;
-  bool ok = false;
-  while (!(stopping_ && calls_.empty()) && queue_->Next(&tag, &ok)) {
-    static_cast<Event*>(tag)->Handle(ok);
+  while (!(stopping_ && calls_.empty())) {
+    Dispatch(AwaitEvent(*queue_, engine_.settings().busy_poll));
+    if (!gathered_.empty()) RunGathered();
   }
+  while (!CloseUnlessRung()) Dispatch(AwaitEvent(*queue_));
   queue_->Shutdown();
-  while (queue_->Next(&tag, &ok)) {
+  while (AwaitEvent(*queue_)) {
   }
+}
+
+// The writer may still report a halt, and must not ring a queue that has shut down.
+bool EventLoop::CloseUnlessRung() {
+  absl::MutexLock lock(mutex_);
+  closed_ = posted_.empty();
+  return closed_;
+}
+
+void EventLoop::RunGathered() {
+  for (int events = 0; events < kMaxEventsToGather && Dispatch(TakeReadyEvent(*queue_));) ++events;
+  for (Task& task : gathered_) task();
+  gathered_.clear();
+  reader_->Release();
 }
 
 void EventLoop::Drain() {
@@ -116,6 +141,7 @@ void EventLoop::Stop() {
 void EventLoop::Post(Task task) {
   {
     absl::MutexLock lock(mutex_);
+    if (closed_) return;
     posted_.push_back(std::move(task));
     if (posted_.size() > 1) return;
   }

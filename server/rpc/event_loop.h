@@ -66,6 +66,9 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   void Post(Task task);
   // From a posted task: runs `task` after the others that were posted with it.
   void AfterPosted(Task task) { after_posted_.push_back(std::move(task)); }
+  // On the loop's thread: runs `task` once the other calls that have arrived are taken in. Such
+  // tasks share the quick reader, which the loop then releases, and their writes share a commit.
+  void Gather(Task task) { gathered_.push_back(std::move(task)); }
 
   grpc::ServerCompletionQueue* queue() const { return queue_.get(); }
   storage::Engine& engine() const { return engine_; }
@@ -80,6 +83,8 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   friend class Call;
 
   void Run();
+  bool CloseUnlessRung();
+  void RunGathered();
   void WakeCommitWatchers();
   void Handle(bool ok) override;
   bool FinalizeResult(void** tag, bool* ok) override;
@@ -94,8 +99,10 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
 
   absl::Mutex mutex_;
   std::vector<Task> posted_ ABSL_GUARDED_BY(mutex_);
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<Task> running_;
   std::vector<Task> after_posted_;
+  std::vector<Task> gathered_;
 
   absl::flat_hash_set<Call*> calls_;  // With those that wait for a caller.
   std::atomic<size_t> active_calls_ = 0;

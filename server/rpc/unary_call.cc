@@ -19,9 +19,11 @@ void UnaryCall::OnStart(const absl::Status& admitted) {
   handler_context().role = role();
   handler_context().flags = endpoint().services.flags();
   if (received_.Length() <= kSmallMessage) {
-    const Outcome outcome = Prepare();
-    loop().reader().Release();
-    return Dispatch(outcome);
+    Hold();
+    return loop().Gather([this] {
+      Dispatch(Prepare());
+      Release();
+    });
   }
   if (auto room = charge().TrySet(received_.Length()); !room.ok()) return Reply(room);
   RunAside<Outcome>(
