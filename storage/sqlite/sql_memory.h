@@ -11,7 +11,7 @@
 
 namespace inkwell::storage {
 
-inline constexpr size_t kWriterCacheSize = 96 * kMiB;
+inline constexpr size_t kWriterCacheSize = 48 * kMiB;
 
 // Once, before SQLite is initialised.
 void LimitSqlMemory(size_t limit);
