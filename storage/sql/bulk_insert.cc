@@ -73,7 +73,7 @@ absl::StatusOr<std::optional<Statement>> BulkFormOf(Connection& connection,
   ABSL_ASSIGN_OR_RETURN(const std::string rows,
                         connection.Local<RowFeed>().Select(connection, width));
   // With OR FAIL, SQLite keeps no journal to undo the statement alone.
-  absl::StatusOr<Statement> statement = connection.Prepare(
+  absl::StatusOr<Statement> statement = connection.PrepareAfresh(
       absl::StrCat("INSERT OR FAIL INTO", target->text, " ", rows), Trust::kUser);
   // Only this form compiles the foreign keys that refer to the table, which may be malformed.
   if (kInvalidSql.Is(statement.status()) || kSqlTooLarge.Is(statement.status())) {

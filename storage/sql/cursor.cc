@@ -10,7 +10,8 @@
 namespace inkwell::storage {
 namespace {
 
-constexpr int kRowsForBulkInsert = 100;  // Below it, looking at the table costs more than it saves.
+// For fewer, looking at the table and compiling cost more than they save.
+constexpr int kRowsForBulkInsert = 250;
 
 size_t ContentSize(const Cell& cell) {
   if (const auto* text = std::get_if<std::string_view>(&cell)) return text->size();
