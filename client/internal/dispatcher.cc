@@ -131,10 +131,13 @@ void Dispatcher::Enqueue(Call& call) {
   } else if (call.method.pipeline_field != 0 && connection_->options().use_pipeline) {
     pipeline_.Add(call);
   } else {
-    auto lane = std::make_unique<Lane>(Lane::Kind::kUnary, *connection_, queue_, finished_);
     CatchUp();
+    const Clock::time_point now = Clock::now();
+    const auto kind =
+        now - last_answer_ < kFreshFor ? Lane::Kind::kUnaryInOneStep : Lane::Kind::kUnary;
+    auto lane = std::make_unique<Lane>(kind, *connection_, queue_, finished_);
     lane->Add(call);
-    lane->Advance(Clock::now());
+    lane->Advance(now);
     unary_.emplace(lane.get(), std::move(lane));
   }
 }
@@ -191,6 +194,7 @@ void Dispatcher::Tend(Lane& lane, Clock::time_point now) {
 
 void Dispatcher::Announce() {
   for (Call* call : finished_) {
+    if (call->status.ok()) last_answer_ = last_poll_;
     if (call->blocking) {
       auto* waiting = static_cast<BlockingCall*>(call);
       waiting->done = true;

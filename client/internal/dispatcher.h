@@ -101,6 +101,7 @@ class Dispatcher {
 
   bool polling_ ABSL_GUARDED_BY(mutex_) = false;
   Clock::time_point last_poll_ ABSL_GUARDED_BY(mutex_);
+  Clock::time_point last_answer_ ABSL_GUARDED_BY(mutex_);
   Clock::time_point next_tick_ ABSL_GUARDED_BY(mutex_);
   std::list<BlockingCall*> followers_ ABSL_GUARDED_BY(mutex_);
 

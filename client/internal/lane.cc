@@ -74,10 +74,13 @@ void Lane::Abandon(const absl::Status& cause) {
 
 void Lane::Open(Clock::time_point now) {
   const Call& first = *unsent_.front();
-  const bool unary = kind_ == Kind::kUnary;
+  const bool unary = kind_ != Kind::kPipeline;
   ActiveStream& stream = stream_.emplace(ActiveStream{
       .attempt = connection_.NewAttempt(unary ? std::optional(first.deadline) : std::nullopt)});
-  if (unary && stream.attempt.reuses_connection && first.deadline > now) return SendInOneStep();
+  if (kind_ == Kind::kUnaryInOneStep) {
+    kind_ = Kind::kUnary;  // For any further attempt.
+    if (stream.attempt.reuses_connection && first.deadline > now) return SendInOneStep();
+  }
   stream.rpc = grpc::GenericStub(stream.attempt.channel)
                    .PrepareCall(stream.attempt.context.get(),
                                 unary ? first.method.path : kPipelinePath, &queue_);

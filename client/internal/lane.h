@@ -15,12 +15,13 @@
 namespace inkwell::client_internal {
 
 // Carries calls over one RPC after another until each has an outcome: many calls over Pipeline, or
-// one over its own method. While there is no connection yet, the second also runs as a stream,
-// which is the same on the wire and tells whether the request was ever sent. It never blocks, and
-// is not thread-safe.
+// one over its own method. Unless the connection has just answered, the second also runs as a
+// stream, which is the same on the wire and tells whether the request was ever sent. It never
+// blocks, and is not thread-safe.
 class Lane {
  public:
-  enum class Kind { kPipeline, kUnary };
+  // The last is for a connection that has just answered.
+  enum class Kind { kPipeline, kUnary, kUnaryInOneStep };
 
   // A call that has its outcome is appended to `finished` and forgotten.
   Lane(Kind kind, Connection& connection, grpc::CompletionQueue& queue,
@@ -84,7 +85,7 @@ class Lane {
   // Decides what becomes of each call of a stream that has ended.
   void Settle();
 
-  const Kind kind_;
+  Kind kind_;
   Connection& connection_;
   grpc::CompletionQueue& queue_;
   std::vector<Call*>& finished_;
