@@ -39,7 +39,8 @@ class PipelineCall::Item final : public Operation {
  public:
   explicit Item(PipelineCall& stream) : Operation(stream.loop()), stream_(stream) {}
 
-  v1::Reply& reply = *google::protobuf::Arena::Create<v1::Reply>(&arena());
+  uint64_t id = 0;
+  v1::Reply* reply = google::protobuf::Arena::Create<v1::Reply>(&arena());
   CallTimer timer;
 
  private:
@@ -190,10 +191,10 @@ Operation::Outcome PipelineCall::StartItem(Item& item, std::string_view bytes) c
   const storage::Settings& settings = engine().settings();
   auto& call = *google::protobuf::Arena::Create<v1::Call>(&item.arena());
   if (absl::Status parsed = item.Parse(bytes, call); !parsed.ok()) {
-    item.reply.set_id(SalvageId(bytes));
+    item.id = SalvageId(bytes);
     return parsed;
   }
-  item.reply.set_id(call.id());
+  item.id = call.id();
   const Kind& kind = kinds_[call.request_case()];
   if (kind.request == nullptr) {
     return storage::kInvalidRequest("the call has no request that this daemon knows");
@@ -204,7 +205,7 @@ Operation::Outcome PipelineCall::StartItem(Item& item, std::string_view bytes) c
                                              : std::chrono::milliseconds(call.timeout_ms())),
       cancellation()};
   return item.Start(kind.route->method, v1::Call::GetReflection()->GetMessage(call, kind.request),
-                    *v1::Reply::GetReflection()->MutableMessage(&item.reply, kind.response));
+                    *v1::Reply::GetReflection()->MutableMessage(item.reply, kind.response));
 }
 
 void PipelineCall::QueueWaitingItem() {
@@ -229,9 +230,13 @@ void PipelineCall::QueueWaitingItem() {
 void PipelineCall::AddReply(Item& item, const absl::Status& status) {
   item.timer.Stop(status.code());
   if (cancelled()) return;
-  if (!status.ok()) *item.reply.mutable_error() = ToError(status);
+  if (!status.ok()) {
+    item.reply = google::protobuf::Arena::Create<v1::Reply>(&item.arena());
+    *item.reply->mutable_error() = ToError(status);
+  }
+  item.reply->set_id(item.id);
   const size_t before = replies_.size();
-  AppendElement(item.reply, replies_);
+  AppendElement(*item.reply, replies_);
   unsent_bytes_.store(unsent_bytes_.load(std::memory_order_relaxed) + replies_.size() - before,
                       std::memory_order_relaxed);
   if (replies_.size() < kReplyMessageSize) return;

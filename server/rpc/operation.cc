@@ -87,7 +87,7 @@ absl::Status Operation::AdmitResponse() {
 }
 
 void Operation::Discard() {
-  plan_ = {};
+  plan_ = {.access = plan_.access};
   arena_.Reset();
   charge_.Set(0);
 }
@@ -98,6 +98,8 @@ bool Operation::MayStart() const {
 
 void Operation::Finish(absl::Status status) {
   if (status.ok() && plan_.status_after_commit) status = *plan_.status_after_commit;
+  // Results that were refused are not counted, and thousands could wait for the loop.
+  if (!status.ok()) Discard();
   status_ = std::move(status);
   loop_.Post([this] { OnFinished(std::exchange(status_, {})); });
 }

@@ -44,7 +44,7 @@ class Operation : public storage::Job {
   // Frees the request and the response.
   void Discard();
 
-  // On the loop's thread, after the engine has finished it.
+  // On the loop's thread, after the engine has finished it. A failure has emptied the arena.
   virtual void OnFinished(const absl::Status& status) = 0;
 
  private:
