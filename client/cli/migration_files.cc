@@ -10,6 +10,7 @@
 #include <map>
 
 #include "client/cli/command.h"
+#include "client/cli/error_metadata.h"
 #include "proto/support/file.h"
 #include "storage/migrations/plan.h"
 #include "storage/migrations/script.h"
@@ -146,13 +147,6 @@ absl::Status ReadJsonPlan(const fs::path& file, PlanFiles& plan) {
   plan.migrations = std::move(*request.mutable_migrations());
   plan.origins.assign(plan.migrations.size(), {.file = file});
   return absl::OkStatus();
-}
-
-std::optional<size_t> NumberInMetadata(const v1::Error& error, std::string_view key) {
-  const auto entry = error.metadata().find(key);
-  size_t number = 0;
-  if (entry == error.metadata().end() || !absl::SimpleAtoi(entry->second, &number)) return {};
-  return number;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "client/cli/command.h"
+#include "client/cli/error_metadata.h"
 #include "client/cli/parameters.h"
 
 namespace inkwell::cli {
@@ -82,12 +83,11 @@ absl::StatusOr<v1::ExecuteRequest> BuildRequest(const SqlArguments& arguments) {
 // The API counts statements from 0, and the command's options from 1.
 absl::Status CountingFromOne(const absl::Status& failure) {
   v1::Error error = ToError(failure);
-  const auto entry = error.metadata().find("statement");
-  int index = 0;
-  if (entry == error.metadata().end() || !absl::SimpleAtoi(entry->second, &index)) return failure;
+  const std::optional<size_t> index = NumberInMetadata(error, "statement");
+  if (!index) return failure;
   std::string_view cause = error.message();
-  if (!absl::ConsumePrefix(&cause, absl::StrCat("statement ", index, ": "))) return failure;
-  error.set_message(absl::StrCat("statement ", index + 1, ": ", cause));
+  if (!absl::ConsumePrefix(&cause, absl::StrCat("statement ", *index, ": "))) return failure;
+  error.set_message(absl::StrCat("statement ", *index + 1, ": ", cause));
   return ToStatus(error);
 }
 

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "storage/errors.h"
+#include "storage/sqlite/journals.h"
 
 namespace inkwell::storage {
 
@@ -19,12 +20,8 @@ absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Claim(const std::str
 
 absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Share(const std::string& path) {
   ABSL_ASSIGN_OR_RETURN(auto file, Open(path, /*shared=*/true));
-  std::error_code error;
-  const std::string target = std::filesystem::canonical(path, error);
-  for (const char* suffix : {"-wal", "-journal"}) {
-    if (std::filesystem::file_size(target + suffix, error) > 0 && !error) {
-      return kCannotOpen(path, " is in use or incomplete: ", target, suffix, " is not empty");
-    }
+  if (const auto journal = PendingJournal(path)) {
+    return kCannotOpen(path, " is in use or incomplete: ", *journal, " is not empty");
   }
   return file;
 }

@@ -3,11 +3,10 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include <algorithm>
 
+#include "proto/support/stable_bytes.h"
 #include "proto/support/text.h"
 #include "storage/dotnet/strings.h"
 #include "storage/entities/failures.h"
@@ -49,18 +48,6 @@ void Normalize(v1::EntityMapping& definition) {
     }
     definition.mutable_column_names()->try_emplace(field.name(), field.name());
   }
-}
-
-// With the map in the order of its keys.
-std::string StableBytes(const v1::EntityMapping& definition) {
-  std::string bytes;
-  {
-    google::protobuf::io::StringOutputStream sink(&bytes);
-    google::protobuf::io::CodedOutputStream stream(&sink);
-    stream.SetSerializationDeterministic(true);
-    (void)definition.SerializeToCodedStream(&stream);
-  }
-  return bytes;
 }
 
 }  // namespace

@@ -20,12 +20,6 @@ std::string NewToken() {
 }
 
 // Empty unless it is text or a blob.
-std::string_view BytesOf(const Cell& cell) {
-  if (const auto* text = std::get_if<std::string_view>(&cell)) return *text;
-  if (const auto* blob = std::get_if<BlobView>(&cell)) return blob->bytes;
-  return {};
-}
-
 // Why a write or delete changed no row.
 absl::Status ExplainNoChange(Connection& connection, const Mapping& mapping, std::string_view id,
                              std::string_view partition, bool has_token, bool insert_only) {
@@ -81,10 +75,10 @@ absl::Status EncodedWrite::EncodeFields() {
   return absl::OkStatus();
 }
 
-std::string_view EncodedWrite::id() const { return BytesOf(cells_[mapping_->identity_index()]); }
+std::string_view EncodedWrite::id() const { return ContentOf(cells_[mapping_->identity_index()]); }
 
 std::string_view EncodedWrite::partition() const {
-  return BytesOf(cells_[mapping_->partition_index()]);
+  return ContentOf(cells_[mapping_->partition_index()]);
 }
 
 // Stored receipts hold this hash, so its input must never change.
@@ -104,7 +98,7 @@ std::string EncodedWrite::StateHash() const {
     } else if (std::holds_alternative<Null>(cell)) {
       state += ';';
     } else {
-      add(BytesOf(cell));
+      add(ContentOf(cell));
     }
   }
   return Sha256Hex(state);
@@ -151,7 +145,7 @@ size_t EncodedWrite::ResultSize() const {
   constexpr size_t kAroundField = 17;  // Tags and lengths, or tags and a whole integer.
   size_t bytes = kVersionAndToken;
   for (size_t i = 0; i < cells_.size(); ++i) {
-    bytes += kAroundField + mapping_->fields()[i].codec.name().size() + BytesOf(cells_[i]).size();
+    bytes += kAroundField + mapping_->fields()[i].codec.name().size() + ContentOf(cells_[i]).size();
   }
   return bytes;
 }

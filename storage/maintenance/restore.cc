@@ -1,17 +1,15 @@
 #include "storage/maintenance/restore.h"
 
+#include "storage/sqlite/journals.h"
+
 namespace inkwell::storage {
 
 absl::Status CopyBackup(const std::filesystem::path& backup, StagedDatabase& staged,
                         StopCheck stop) {
   ABSL_ASSIGN_OR_RETURN(OpenFile file, OpenFile::ForReading(backup));
-  for (const char* suffix : {"-wal", "-journal"}) {
-    std::error_code error;
-    const std::string journal = std::filesystem::canonical(backup, error).string() + suffix;
-    if (std::filesystem::file_size(journal, error) > 0 && !error) {
-      return kCannotOpen(backup.string(), " is incomplete without ", journal,
-                         ": it is in use, or was not closed; serve it and take a backup");
-    }
+  if (const auto journal = PendingJournal(backup)) {
+    return kCannotOpen(backup.string(), " is incomplete without ", *journal,
+                       ": it is in use, or was not closed; serve it and take a backup");
   }
   ABSL_ASSIGN_OR_RETURN(std::string part, file.Read());
   if (!part.starts_with("SQLite format 3")) {

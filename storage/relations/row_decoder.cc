@@ -7,6 +7,7 @@
 #include "storage/dotnet/strings.h"
 #include "storage/entities/failures.h"
 #include "storage/sql/contracts.h"
+#include "storage/sql/page.h"
 
 namespace inkwell::storage::relations {
 namespace {
@@ -59,10 +60,7 @@ absl::Status RowDecoder::WriteRow(RowWriter& rows) {
   const size_t max_size = rows.size() + max_row_size_ + kKiB;  // With room for the framing.
   for (size_t i = 0; present && i < layout_.fields.size(); ++i) {
     ABSL_RETURN_IF_ERROR(WriteField(layout_.fields[i], rows));
-    if (rows.size() > max_size) {
-      return PastLimit(kValueTooLarge, "a result row is too large", "max-value-size",
-                       max_row_size_);
-    }
+    if (rows.size() > max_size) return RowTooLarge(max_row_size_);
   }
   for (const Layout::SourceRow& source : layout_.source_rows) {
     ABSL_RETURN_IF_ERROR(WriteSourceRow(source, rows));

@@ -4,6 +4,7 @@
 #include "storage/entities/statement.h"
 #include "storage/sql/bulk_insert.h"
 #include "storage/sql/contracts.h"
+#include "storage/sql/page.h"
 #include "storage/sqlite/request_counters.h"
 #include "storage/sqlite/row_feed.h"
 
@@ -12,12 +13,6 @@ namespace {
 
 // For fewer, looking at the table and compiling cost more than they save.
 constexpr int kRowsForBulkInsert = 250;
-
-size_t ContentSize(const Cell& cell) {
-  if (const auto* text = std::get_if<std::string_view>(&cell)) return text->size();
-  if (const auto* blob = std::get_if<BlobView>(&cell)) return blob->bytes.size();
-  return 0;
-}
 
 // False, with nothing written, for malformed text.
 [[gnu::always_inline]] inline bool WriteStorageClass(const Cell& cell, RowWriter& rows) {
@@ -207,8 +202,8 @@ absl::StatusOr<size_t> Cursor::ReadRow(v1::Row& row) const {
   size_t bytes = 0;
   for (int i = 0; i < count; ++i) {
     const Cell cell = source_.statement.cell(i);
-    bytes += ContentSize(cell);
-    if (bytes > limit) return RowTooLarge();
+    bytes += ContentOf(cell).size();
+    if (bytes > limit) return RowTooLarge(limit);
     ABSL_RETURN_IF_ERROR(DecodeColumn(i, cell, *row.add_values()));
   }
   return bytes + kOverhead * (count + 1);
@@ -220,8 +215,8 @@ absl::Status Cursor::WriteRow(RowWriter& rows) {
   rows.BeginRow();
   for (int i = 0, count = source_.statement.column_count(); i < count; ++i) {
     const Cell cell = source_.statement.cell(i);
-    bytes += ContentSize(cell);
-    if (bytes > limit) return RowTooLarge();
+    bytes += ContentOf(cell).size();
+    if (bytes > limit) return RowTooLarge(limit);
     if ((codecs_.empty() || codecs_[i] == nullptr) && WriteStorageClass(cell, rows)) continue;
     ABSL_RETURN_IF_ERROR(DecodeColumn(i, cell, scratch_));
     rows.Add(scratch_);
@@ -237,11 +232,6 @@ absl::Status Cursor::DecodeColumn(int index, const Cell& cell, v1::Value& value)
   }
   absl::Status status = codecs_[index]->Decode(cell, value);
   return status.ok() ? status : InBatchRow(About("column", codecs_[index]->name(), status));
-}
-
-absl::Status Cursor::RowTooLarge() const {
-  return PastLimit(kValueTooLarge, "a result row is too large", "max-value-size",
-                   connection_.settings().max_value_size);
 }
 
 }  // namespace inkwell::storage

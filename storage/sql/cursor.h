@@ -67,7 +67,6 @@ class Cursor {
  private:
   std::span<const Codec> template_codecs() const;
   absl::Status DecodeColumn(int index, const Cell& cell, v1::Value& value) const;
-  absl::Status RowTooLarge() const;
   absl::Status TryBulkInsert();
   absl::Status BindBatchRow();
   absl::Status InBatchRow(const absl::Status& status) const;

@@ -1,10 +1,9 @@
 #include "storage/sql/idempotency.h"
 
 #include <absl/time/clock.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "proto/support/sha256.h"
+#include "proto/support/stable_bytes.h"
 #include "proto/support/text.h"
 #include "storage/migrations/own_module.h"
 
@@ -66,14 +65,7 @@ absl::Status StoreKey(Connection& connection, std::string_view key, std::string_
 }  // namespace
 
 std::string HashRequest(const v1::ExecuteRequest& request) {
-  std::string bytes;
-  {
-    google::protobuf::io::StringOutputStream stream(&bytes);
-    google::protobuf::io::CodedOutputStream output(&stream);
-    output.SetSerializationDeterministic(true);  // Maps in the order of their keys.
-    (void)request.SerializeToCodedStream(&output);
-  }
-  return Sha256Hex(bytes);
+  return Sha256Hex(StableBytes(request));
 }
 
 absl::Status RunOnce(Connection& connection, std::string_view key, std::string_view request_hash,

@@ -7,12 +7,17 @@
 
 #include "proto/support/error.h"
 #include "proto/support/row_wire.h"
+#include "storage/errors.h"
 #include "storage/settings.h"
 
 namespace inkwell::storage {
 
 // About how much one message of a stream holds.
 inline constexpr size_t kStreamMessageSize = 128 * kKiB;
+
+inline absl::Status RowTooLarge(size_t limit) {
+  return PastLimit(kValueTooLarge, "a result row is too large", "max-value-size", limit);
+}
 
 // One message of a stream: `header`, then rows from the current one on. `Rows` has Next and
 // WriteRow as Cursor does, and `on_row` is what Next last said.
