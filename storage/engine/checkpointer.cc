@@ -14,6 +14,7 @@ namespace {
 constexpr size_t kFrameHeaderSize = 24;
 constexpr int kFramesForWriterToCopy = 256;
 constexpr int kMaxBackgroundPasses = 4;
+constexpr int kUrgentRounds = 3;
 
 constexpr Duration kReaderPatience = std::chrono::milliseconds(3);
 constexpr Duration kUrgentReaderPatience = std::chrono::milliseconds(250);
@@ -109,18 +110,19 @@ absl::StatusOr<bool> Checkpointer::CopyAll() {
   return true;
 }
 
+// Readers of an older commit keep its successors from being copied. SQLite has four marks for the
+// commits that readers see, and while all are in use a new reader shares an older one. Such a
+// reader outlasts the first wait, so an incomplete copy does not yet point to another process.
 void Checkpointer::MakeReadyForReset(bool urgent) {
-  // Readers of an older commit keep its successors from being copied.
-  if (!AwaitReaders(urgent)) return;
-  const Progress progress = Copy();
-  holder_ =
-      progress.copied < progress.frames ? WalHolder::kOtherProcess : WalHolder::kLargeTransaction;
-  if (progress.copied < progress.frames) {
-    if (urgent) spdlog::warn("the WAL is at its limit, and another process keeps it from a reset");
+  for (int round = 0; round < (urgent ? kUrgentRounds : 1); ++round) {
+    if (!AwaitReaders(urgent)) return;
+    if (const Progress progress = Copy(); progress.copied < progress.frames) continue;
+    holder_ = WalHolder::kLargeTransaction;
+    AwaitReaders(urgent);  // Readers that begin from here on use the database alone.
     return;
   }
-  // Readers that begin from here on use the database alone.
-  AwaitReaders(urgent);
+  holder_ = WalHolder::kOtherProcess;
+  if (urgent) spdlog::warn("the WAL is at its limit, and another process keeps it from a reset");
 }
 
 bool Checkpointer::AwaitReaders(bool urgent) {
