@@ -32,7 +32,7 @@ struct ClientOptions {
   std::optional<TlsOptions> tls;
 
   // How long a thread polls for its reply before it sleeps, while replies come that fast.
-  std::chrono::microseconds busy_poll{100};
+  std::chrono::microseconds busy_poll{500};
 };
 
 struct CallOptions {

@@ -102,7 +102,7 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
       ->check(CLI::Range(1, 4096));
 
   AddDuration(app, "--busy-poll", settings.busy_poll,
-              "How long to poll for the next request before sleeping, while that pays",
+              "How long a thread polls for its next work before it sleeps, while that pays",
               Duration::zero(), std::chrono::milliseconds(10));
   AddDuration(app, "--default-deadline", settings.default_deadline,
               "Deadline of a call that has none");

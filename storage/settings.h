@@ -27,7 +27,7 @@ struct Settings {
   size_t readers = std::max(4U, std::thread::hardware_concurrency());
   size_t max_snapshots = 64;  // Slow reads, read transactions and result streams, at once.
 
-  Duration busy_poll = std::chrono::microseconds(100);  // Before an event loop sleeps.
+  Duration busy_poll = std::chrono::microseconds(300);  // Before a thread sleeps.
   Duration default_deadline = std::chrono::seconds(15);
   std::optional<Duration> busy_timeout;  // For locks of other processes.
   Duration write_idle_timeout = std::chrono::seconds(5);

@@ -17,9 +17,7 @@ struct QueueEvent {
 std::optional<QueueEvent> TakeReadyEvent(grpc::CompletionQueue& queue);
 
 // Nothing if there is no event by `deadline`, or the queue has shut down.
-//
-// Waking a thread takes longer than a point read does, so this first polls for up to `busy_poll`.
-// Where that finds nothing, the thread tries it ever more seldom.
+// It begins with a BusyPoll.
 std::optional<QueueEvent> AwaitEvent(grpc::CompletionQueue& queue,
                                      std::chrono::nanoseconds busy_poll = {},
                                      gpr_timespec deadline = gpr_inf_future(GPR_CLOCK_MONOTONIC));

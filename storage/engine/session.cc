@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "proto/support/busy_poll.h"
+
 namespace inkwell::storage {
 
 void Session::Step() {
@@ -44,11 +46,12 @@ absl::Status Session::RunSteps(Connection& connection) {
 
 absl::Status Session::AwaitStep(Connection& connection) {
   idle_since_ = Clock::now();
+  BusyPoll(connection.settings().busy_poll, [this] { return step_wanted_.load(); });
   while (idle_since_) {
     {
       absl::MutexLock lock(mutex_);
       if (!step_wanted_) wake_.WaitWithTimeout(&mutex_, absl::FromChrono(kTick));
-      if (std::exchange(step_wanted_, false)) idle_since_.reset();
+      if (step_wanted_.exchange(false)) idle_since_.reset();
     }
     ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
   }

@@ -57,7 +57,7 @@ class Session final : public Job {
 
   absl::Mutex mutex_;
   absl::CondVar wake_;
-  bool step_wanted_ ABSL_GUARDED_BY(mutex_) = false;
+  std::atomic<bool> step_wanted_ = false;  // Set under the mutex.
 };
 
 }  // namespace inkwell::storage

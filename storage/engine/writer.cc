@@ -5,6 +5,7 @@
 #include <limits>
 #include <ranges>
 
+#include "proto/support/busy_poll.h"
 #include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
@@ -81,6 +82,8 @@ void Writer::FailQueued(absl::FunctionRef<absl::Status(const Job&)> check) {
 
 void Writer::Loop() {
   while (true) {
+    // Every request holds some memory; upkeep that holds none can wait for the poll to end.
+    BusyPoll(connection_.settings().busy_poll, [this] { return queue_.bytes() > 0; });
     {
       absl::MutexLock lock(mutex_);
       while (queue_.empty() && !stopping_) wake_.Wait(&mutex_);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <chrono>
+
+namespace inkwell {
+
+// Asks `ready` until it says yes or `limit` has passed, and gives its last answer. Call it before
+// a wait that is likely to be short: waking a thread takes longer than a point read does.
+//
+// It yields the core between tries, so the thread that it waits for can have it. A thread whose
+// polls do not end within the limit polls ever more seldom, and then gets false at once.
+bool BusyPoll(std::chrono::nanoseconds limit, absl::FunctionRef<bool()> ready);
+
+}  // namespace inkwell
