@@ -4,28 +4,51 @@
 #include <thread>
 
 namespace inkwell {
+namespace {
+
+// What one thread has gained and lost by polling.
+class PollingAccount {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  bool paused(Clock::time_point now) const { return now < paused_until_; }
+
+  void Gain() { credit_ = std::min(credit_ + kCostOfSleeping, kMostCredit); }
+
+  void Lose(Clock::duration time, Clock::time_point now) {
+    const Clock::duration debt = std::max(time - credit_, {});
+    credit_ -= time - debt;
+    paused_until_ = now + std::min(kPauseForDebt * debt, kLongestPause);
+  }
+
+ private:
+  static constexpr Clock::duration kCostOfSleeping = std::chrono::microseconds(50);
+  static constexpr Clock::duration kMostCredit = std::chrono::milliseconds(4);
+  static constexpr Clock::duration kLongestPause = std::chrono::seconds(1);
+  static constexpr int kPauseForDebt = 50;  // So polls that never pay take 2% of the time.
+
+  Clock::duration credit_{};
+  Clock::time_point paused_until_;
+};
+
+}  // namespace
 
 bool BusyPoll(std::chrono::nanoseconds limit, absl::FunctionRef<bool()> ready) {
-  constexpr int kMostWaitsWithoutPolling = 255;
-  thread_local int backoff = 0;
-  thread_local int waits_to_skip = 0;
-  if (limit.count() <= 0) return false;
-  if (waits_to_skip > 0) {
-    --waits_to_skip;
-    return false;
-  }
-  if (ready()) return true;  // That says nothing about how long waits are.
-  const auto end = std::chrono::steady_clock::now() + limit;
+  using Clock = PollingAccount::Clock;
+  thread_local PollingAccount account;
+  const Clock::time_point start = Clock::now();
+  if (limit.count() <= 0 || account.paused(start)) return false;
+  if (ready()) return true;  // A sleep would not have begun either.
   bool found = false;
-  bool in_time = true;
-  while (!found && in_time) {
+  Clock::duration spent{};
+  while (!found && spent < limit) {
     std::this_thread::yield();
     found = ready();
-    // On a busy core a yield lasts a whole time slice, which a sleeper would have cut short.
-    in_time = std::chrono::steady_clock::now() < end;
+    spent = Clock::now() - start;
   }
-  backoff = in_time ? backoff / 2 : std::min(2 * backoff + 1, kMostWaitsWithoutPolling);
-  if (!in_time) waits_to_skip = backoff;
+  // A late find is a loss too: on a busy core a yield lasts a whole time slice, which a sleeper
+  // would have cut short.
+  spent < limit ? account.Gain() : account.Lose(spent, start + spent);
   return found;
 }
 

@@ -10,7 +10,7 @@ namespace inkwell {
 // a wait that is likely to be short: waking a thread takes longer than a point read does.
 //
 // It yields the core between tries, so the thread that it waits for can have it. A thread whose
-// polls do not end within the limit polls ever more seldom, and then gets false at once.
+// polls have cost more than they saved gets false at once, for a while.
 bool BusyPoll(std::chrono::nanoseconds limit, absl::FunctionRef<bool()> ready);
 
 }  // namespace inkwell
