@@ -163,7 +163,8 @@ void Checkpointer::CopyInBackground() {
       if (background_ == Background::kStopping) return;
     }
     for (int pass = 0; pass < kMaxBackgroundPasses; ++pass) {
-      if (frames_ - Copy().copied <= kFramesForWriterToCopy) break;
+      const int copied = Copy().copied;  // Before `frames_` is read, which grows meanwhile.
+      if (frames_ - copied <= kFramesForWriterToCopy) break;
     }
     absl::MutexLock lock(mutex_);
     if (background_ == Background::kCopying) background_ = Background::kCaughtUp;

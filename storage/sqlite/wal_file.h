@@ -18,7 +18,7 @@ class Connection;
 
 // The size at which the WAL is due to be started over.
 inline size_t UsualWalSize(const Settings& settings) {
-  return std::min(32 * kMiB, settings.max_wal_size / 4);
+  return std::min(64 * kMiB, settings.max_wal_size / 4);
 }
 
 // Registers the layer over the default VFS, the first time, and gives its name.
