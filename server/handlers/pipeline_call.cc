@@ -14,6 +14,9 @@ constexpr size_t kMaxRunningBytes = 16 * storage::kMiB;
 
 constexpr size_t kReplyMessageSize = 1 * storage::kMiB;
 
+// These leave without waiting for more, so that the client has work while the rest are made.
+constexpr int kRepliesWorthAMessage = 32;
+
 // After this long, other calls on the loop get a turn.
 constexpr storage::Duration kTurn = std::chrono::milliseconds(1);
 constexpr int kCallsBetweenClockReads = 8;
@@ -32,6 +35,8 @@ uint64_t SalvageId(std::string_view call) {
   uint64_t id = 0;
   return input.ReadVarint64(&id) ? id : 0;
 }
+
+bool HasSeveralCalls(std::string_view message) { return TakeElement(message) && !message.empty(); }
 
 }  // namespace
 
@@ -68,7 +73,19 @@ void PipelineCall::OnMessage(ReceivedBytes message) {
   if (bad_message_.ok()) message_ = std::move(message);
   untaken_ = message_.view();
   received_at_ = storage::Clock::now();
+  if (running_items_ > 0 || HasSeveralCalls(untaken_)) HoldRepliesForArrivedMessages();
   Advance();
+}
+
+// Clients tend to answer each message with one of their own, so small ones would never grow again.
+void PipelineCall::HoldRepliesForArrivedMessages() {
+  if (std::exchange(holding_replies_, true)) return;
+  Hold();
+  loop().Gather([this] {
+    holding_replies_ = false;
+    Advance();
+    Release();
+  });
 }
 
 void PipelineCall::OnWritten(size_t bytes) {
@@ -100,7 +117,7 @@ void PipelineCall::Advance() {
     waiting_.reset();
   }
   TakeCalls();
-  if (unsent_messages() == 0) Flush();
+  FlushIfDue(/*more_to_come=*/holding_replies_);
   replies_charge_.Set(replies_.size());
   if (!untaken_.empty() || waiting_ || starting_aside_) return;
   message_ = {};
@@ -140,6 +157,7 @@ void PipelineCall::TakeCalls() {
     TakeCall(*call);
     if (taken % kCallsBetweenClockReads != 0) continue;
     SubmitNewWrites();
+    FlushIfDue(/*more_to_come=*/true);
     if (storage::Clock::now() > end_of_turn) {
       if (!std::exchange(advance_pending_, true)) {
         Hold();
@@ -237,6 +255,7 @@ void PipelineCall::AddReply(Item& item, const absl::Status& status) {
   item.reply->set_id(item.id);
   const size_t before = replies_.size();
   AppendElement(*item.reply, replies_);
+  ++reply_count_;
   unsent_bytes_.store(unsent_bytes_.load(std::memory_order_relaxed) + replies_.size() - before,
                       std::memory_order_relaxed);
   if (replies_.size() < kReplyMessageSize) return;
@@ -248,7 +267,12 @@ void PipelineCall::AddReply(Item& item, const absl::Status& status) {
   if (replies_.size() >= kReplyMessageSize) Flush();
 }
 
+void PipelineCall::FlushIfDue(bool more_to_come) {
+  if (unsent_messages() == 0 && (!more_to_come || reply_count_ >= kRepliesWorthAMessage)) Flush();
+}
+
 void PipelineCall::Flush() {
+  reply_count_ = 0;
   if (!replies_.empty()) Write(std::exchange(replies_, {}));
 }
 

@@ -12,8 +12,8 @@
 
 namespace inkwell::server {
 
-// PipelineService.Pipeline. It takes calls on while it has room for them, and sends whatever
-// replies are ready whenever the stream is free.
+// PipelineService.Pipeline. It takes calls on while it has room for them, and sends the replies
+// that are ready together, without a timer.
 class PipelineCall final : public StreamCall {
  public:
   explicit PipelineCall(const Endpoint& endpoint);
@@ -29,6 +29,7 @@ class PipelineCall final : public StreamCall {
   std::optional<Backlog> backlog() const override;
   void OnItemFinished(std::unique_ptr<Item> item, const absl::Status& status);
 
+  void HoldRepliesForArrivedMessages();
   // Does all that can be done now.
   void Advance();
   void TakeCalls();
@@ -40,6 +41,7 @@ class PipelineCall final : public StreamCall {
   void SubmitNewWrites();
   void AddReply(Item& item, const absl::Status& status);
   bool HasRoom() const;
+  void FlushIfDue(bool more_to_come);
   void Flush();
   void AdvanceAfterOthers();
 
@@ -65,6 +67,8 @@ class PipelineCall final : public StreamCall {
   size_t running_writes_ = 0;
 
   std::string replies_;
+  int reply_count_ = 0;
+  bool holding_replies_ = false;
   Charge replies_charge_{loop().limits()};
   std::atomic<size_t> unsent_bytes_ = 0;
 

@@ -13,6 +13,7 @@ namespace inkwell::server {
 namespace {
 
 constexpr int kMaxEventsToGather = 64;
+constexpr storage::Duration kMaxTimeToGather = std::chrono::microseconds(500);
 
 bool Dispatch(const std::optional<QueueEvent>& event) {
   if (event) static_cast<Event*>(event->tag)->Handle(event->ok);
@@ -64,7 +65,10 @@ bool EventLoop::CloseUnlessRung() {
 }
 
 void EventLoop::RunGathered() {
-  for (int events = 0; events < kMaxEventsToGather && Dispatch(TakeReadyEvent(*queue_));) ++events;
+  const storage::TimePoint end = storage::Clock::now() + kMaxTimeToGather;
+  for (int events = 0; events < kMaxEventsToGather; ++events) {
+    if (!Dispatch(TakeReadyEvent(*queue_)) || storage::Clock::now() > end) break;
+  }
   for (Task& task : gathered_) task();
   gathered_.clear();
   reader_->Release();

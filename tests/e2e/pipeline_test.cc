@@ -1,5 +1,6 @@
 #include <google/protobuf/unknown_field_set.h>
 
+#include <csignal>
 #include <thread>
 
 #include "tests/support/fixture.h"
@@ -30,6 +31,27 @@ TEST_F(PipelineTest, AWriteCanUseATableThatAnEarlierCallCreates) {
                                      ExecuteCall(Sql("INSERT INTO fresh VALUES (1)"))}),
               testing::Each(IsOk()));
   EXPECT_THAT(Rows("SELECT x FROM fresh"), ElementsAre("1"));
+}
+
+TEST_F(PipelineTest, MessagesThatHaveArrivedShareTheMessagesOfTheirReplies) {
+  constexpr int kMessages = 100;
+  RawPipeline pipeline(daemon);
+  pipeline.AwaitArrival();
+  daemon.process().Signal(SIGSTOP);
+  for (int id = 2; id < 2 + 2 * kMessages;) {
+    v1::PipelineRequest message;
+    for (int i = 0; i < 2; ++i, ++id) {
+      (*message.add_calls() = ExecuteCall(Sql("SELECT ?1", id))).set_id(id);
+    }
+    pipeline.SendMessage(message);
+  }
+  daemon.process().Signal(SIGCONT);
+  for (int id = 2; id < 2 + 2 * kMessages; ++id) {
+    const Answer answer = pipeline.Await(id);
+    ASSERT_OK(answer);
+    EXPECT_EQ(answer->results(0).rows(0).values(0).integer(), id);
+  }
+  EXPECT_LT(pipeline.messages_read(), kMessages);
 }
 
 TEST_F(PipelineTest, AMalformedCallFailsAlone) {

@@ -62,6 +62,7 @@ absl::StatusOr<v1::Reply> RawPipeline::AwaitReply(uint64_t id) {
       end_.Update(absl::InternalError("the stream ended well, but without the reply"));
       continue;
     }
+    ++messages_read_;
     for (const v1::Reply& reply : message.replies()) {
       EXPECT_TRUE(replies_.emplace(reply.id(), reply).second) << "two replies to " << reply.id();
     }

@@ -41,6 +41,8 @@ class RawPipeline {
   // Returns once the daemon has taken in every call sent so far, by sending a read after them.
   void AwaitArrival();
 
+  int messages_read() const { return messages_read_; }
+
   // Says that no more calls will come.
   void CloseWrites() { stream_->WritesDone(); }
 
@@ -49,6 +51,7 @@ class RawPipeline {
   std::unique_ptr<v1::PipelineService::Stub> stub_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::PipelineRequest, v1::PipelineResponse>> stream_;
   uint64_t last_id_ = 0;
+  int messages_read_ = 0;
   std::map<uint64_t, v1::Reply> replies_;
   absl::Status end_;
 };
