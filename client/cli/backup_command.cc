@@ -7,9 +7,9 @@
 
 #include "client/cli/command.h"
 #include "client/cli/interrupts.h"
+#include "proto/support/sha256.h"
 #include "storage/maintenance/check.h"
 #include "storage/maintenance/restore.h"
-#include "storage/maintenance/running_hash.h"
 #include "storage/outbox/tables.h"
 
 namespace inkwell::cli {
@@ -61,7 +61,7 @@ absl::StatusOr<v1::BackupResponse> Download(Stream<v1::BackupResponse>& stream,
                                             ProgressLine& progress) {
   progress.Show("copying a snapshot");
   v1::BackupResponse summary;
-  storage::RunningHash hash;
+  Sha256 hash;
   uint64_t received = 0;
   for (v1::BackupResponse message; stream.Read(message);) {
     ABSL_RETURN_IF_ERROR(kFailIfInterrupted());

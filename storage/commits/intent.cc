@@ -72,25 +72,20 @@ void AppendAddress(const v1::Address& address, std::string& json) {
   json += '}';
 }
 
-// The size of the canonical JSON, or a little more, unless it has many escapes or dependencies.
-size_t LikelyJsonSize(const std::vector<EncodedWrite>& writes, const PortableJson& result) {
-  constexpr size_t kAroundWrite = 96;
-  size_t size = kKiB + result.canonical.size();
-  for (const EncodedWrite& write : writes) {
-    const v1::Address& address = write.address();
-    size += kAroundWrite + address.target().size() + address.partition().size() +
-            address.id().size() + write.request->expected_token().size() +
-            write.value.canonical.size();
-  }
-  return size;
-}
-
-std::string CanonicalJson(const v1::CommitRequest& request, const std::vector<EncodedWrite>& writes,
-                          const PortableJson& result) {
+// Of the canonical JSON, which is hashed as it is made, since it is as large as all the writes.
+std::string HashOf(const v1::CommitRequest& request, const std::vector<EncodedWrite>& writes,
+                   const PortableJson& result) {
+  constexpr size_t kPiece = 16 * kKiB;
+  Sha256 hash;
   std::string json;
-  json.reserve(LikelyJsonSize(writes, result));
+  json.reserve(kKiB);
   const auto begin_element = [&](std::string_view start) {
-    absl::StrAppend(&json, json.back() == '[' ? "" : ",", start);
+    if (json.back() != '[') json += ',';
+    if (json.size() >= kPiece) {
+      hash.Add(json);
+      json.clear();
+    }
+    json += start;
   };
   json += R"({"formatVersion":1,"queryDependencies":[)";
   for (const v1::QueryDependency& dependency : request.query_dependencies()) {
@@ -113,7 +108,8 @@ std::string CanonicalJson(const v1::CommitRequest& request, const std::vector<En
     }
     absl::StrAppend(&json, R"(,"value":)", write.value.canonical, "}");
   }
-  return json += "]}";
+  hash.Add(json += "]}");
+  return hash.Finish();
 }
 
 // `given` in the form that a replay would answer with.
@@ -155,10 +151,11 @@ absl::StatusOr<Intent> Intent::From(const v1::CommitRequest& request, const Sett
   }
   v1::Receipt& receipt = intent.receipt;
   *receipt.mutable_address() = request.receipt_address();
-  receipt.set_fingerprint(absl::StrCat("storage-commit/v1/sha256/",
-                                       Sha256Hex(CanonicalJson(request, writes, *result))));
+  receipt.set_fingerprint(
+      absl::StrCat("storage-commit/v1/sha256/", HashOf(request, writes, *result)));
   ABSL_RETURN_IF_ERROR(Normalise(request.result(), *result, *receipt.mutable_result()));
   intent.receipt_payload = EncodeReceipt(receipt.address(), receipt.fingerprint(), *result);
+  intent.writes.reserve(writes.size());
   for (EncodedWrite& write : writes) {
     intent.writes.push_back({write.request, std::move(write.value.stored)});
   }

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "inkwell/v1/admin.pb.h"
+#include "proto/support/sha256.h"
 #include "storage/maintenance/open_file.h"
-#include "storage/maintenance/running_hash.h"
 #include "storage/sqlite/connection.h"
 
 namespace inkwell::storage {
@@ -23,7 +23,7 @@ class BackupSource {
   explicit BackupSource(OpenFile file) : file_(std::move(file)) {}
 
   OpenFile file_;
-  RunningHash hash_;
+  Sha256 hash_;
   v1::BackupResponse heading_;  // Empty after the first message.
 };
 

@@ -1,7 +1,9 @@
 // The bytes of the .NET adapter's commit store, in both directions.
 #include <absl/strings/escaping.h>
 
+#include "proto/support/sha256.h"
 #include "storage/commits/intent.h"
+#include "storage/portable/document.h"
 #include "tests/portable/vectors.h"
 #include "tests/support/fixture.h"
 #include "tests/support/outsider.h"
@@ -33,6 +35,24 @@ std::string InsertCommitRow(std::initializer_list<std::string_view> columns) {
 const std::vector<CommitVector>& CommitVectors() {
   static const std::vector<CommitVector> kVectors = LoadCommitVectors();
   return kVectors;
+}
+
+// The vectors are all shorter than the pieces in which an intent is hashed.
+TEST(IntentTest, ALargeOneHasTheHashOfItsWholeCanonicalForm) {
+  const v1::Document value = TextDocument("value");
+  const std::string canonical = storage::EncodeDocument(value).value().canonical;
+  std::vector<v1::Write> writes;
+  std::string json = absl::StrCat(R"({"formatVersion":1,"queryDependencies":[],)",
+                                  R"("receiptAddress":{"id":"r","partition":"p","target":"t"},)",
+                                  R"("result":)", canonical, R"(,"writes":[)");
+  for (int id = 1000; id < 2000; ++id) {
+    writes.push_back(Create(At("t", "p", absl::StrCat(id)), value));
+    absl::StrAppend(&json, R"({"address":{"id":")", id, R"(","partition":"p","target":"t"},)",
+                    R"("expectedToken":null,"value":)", canonical, id < 1999 ? "}," : "}]}");
+  }
+  const v1::CommitRequest request = CommitOf(At("t", "p", "r"), std::move(writes), value);
+  EXPECT_EQ(storage::Intent::From(request, {}).value().receipt.fingerprint(),
+            "storage-commit/v1/sha256/" + Sha256Hex(json));
 }
 
 using CommitVectorTest = DaemonTest;
