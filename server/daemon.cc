@@ -103,10 +103,13 @@ void Daemon::Refresh() {
 void Daemon::ShedStalledCalls() {
   using enum storage::Engine::Side;
   const CallLimits& limits = admission_.limits;
-  const size_t half_queue = flags_.settings.max_queue_size / 2;
-  const bool roomy = limits.HasRoom(limits.max_memory() / 2) &&
-                     engine_->CheckRoom(kRead, half_queue).ok() &&
-                     engine_->CheckRoom(kWrite, half_queue).ok();
+  const auto rest_of = [](size_t limit) {
+    return static_cast<size_t>(static_cast<double>(limit) * (1 - kShareOfStalledCalls));
+  };
+  const size_t rest_of_queue = rest_of(flags_.settings.max_queue_size);
+  const bool roomy = limits.HasRoom(rest_of(limits.max_memory())) &&
+                     engine_->CheckRoom(kRead, rest_of_queue).ok() &&
+                     engine_->CheckRoom(kWrite, rest_of_queue).ok();
   const double share = roomy ? INFINITY : kShareOfStalledCalls / static_cast<double>(loops_.size());
   for (const auto& loop : loops_) loop->ShedStalledCalls(share);
 }

@@ -53,7 +53,7 @@ void AddSize(CLI::App& app, const std::string& name, size_t& target, const std::
 void AddRole(CLI::App& app, const std::string& name, Role& role, const std::string& help) {
   app.add_option_function<std::string>(
          name, [&role](const std::string& text) { role = *ParseRole(text); }, help)
-      ->transform(CLI::IsMember({"read", "write", "admin"}, CLI::ignore_case))
+      ->transform(CLI::IsMember(RoleNames(), CLI::ignore_case))
       ->default_str(std::string(RoleName(role)));
 }
 

@@ -6,13 +6,12 @@
 #include <arpa/inet.h>
 #include <grpcpp/security/server_credentials.h>
 
+#include "proto/support/transport.h"
 #include "server/tls.h"
 
 namespace inkwell::server {
 namespace {
 
-// A quiet peer is pinged after the first, and dropped if it does not answer in gRPC's 20 s.
-constexpr int kKeepaliveMs = 60'000;
 constexpr int kShortestPingIntervalMs = 5'000;
 
 bool IsLoopback(const std::string& host) {

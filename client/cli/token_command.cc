@@ -46,7 +46,7 @@ void AddTokenCommand(Commands& commands, CLI::App& app) {
                           [arguments] { return CreateToken(*arguments); });
   create.add_option("NAME", arguments->name, "Whose token it is")->required();
   create.add_option("--role", arguments->role, "What it may do")
-      ->transform(CLI::IsMember({"read", "write", "admin"}, CLI::ignore_case))
+      ->transform(CLI::IsMember(RoleNames(), CLI::ignore_case))
       ->required();
   create
       .add_option("--token-file", arguments->file, "The daemon's --token-file; created if absent")

@@ -11,8 +11,6 @@
 namespace inkwell::client_internal {
 namespace {
 
-constexpr int kKeepaliveMs = 60'000;
-
 std::shared_ptr<grpc::ChannelCredentials> CredentialsFor(const ClientOptions& options) {
   if (const auto& tls = options.tls) {
     return grpc::SslCredentials({.pem_root_certs = tls->authorities,

@@ -133,9 +133,8 @@ void Dispatcher::Enqueue(Call& call) {
   } else {
     CatchUp();
     const Clock::time_point now = Clock::now();
-    const auto kind =
-        now - last_answer_ < kFreshFor ? Lane::Kind::kUnaryInOneStep : Lane::Kind::kUnary;
-    auto lane = std::make_unique<Lane>(kind, *connection_, queue_, finished_);
+    auto lane = std::make_unique<Lane>(Lane::Kind::kUnary, *connection_, queue_, finished_);
+    if (now - last_answer_ < kFreshFor) lane->NoteConnectionJustAnswered();
     lane->Add(call);
     lane->Advance(now);
     unary_.emplace(lane.get(), std::move(lane));

@@ -77,9 +77,9 @@ void Lane::Open(Clock::time_point now) {
   const bool unary = kind_ != Kind::kPipeline;
   ActiveStream& stream = stream_.emplace(ActiveStream{
       .attempt = connection_.NewAttempt(unary ? std::optional(first.deadline) : std::nullopt)});
-  if (kind_ == Kind::kUnaryInOneStep) {
-    kind_ = Kind::kUnary;  // For any further attempt.
-    if (stream.attempt.reuses_connection && first.deadline > now) return SendInOneStep();
+  if (std::exchange(just_answered_, false) && stream.attempt.reuses_connection &&
+      first.deadline > now) {
+    return SendInOneStep();
   }
   stream.rpc = grpc::GenericStub(stream.attempt.channel)
                    .PrepareCall(stream.attempt.context.get(),

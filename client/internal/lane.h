@@ -20,8 +20,7 @@ namespace inkwell::client_internal {
 // blocks, and is not thread-safe.
 class Lane {
  public:
-  // The last is for a connection that has just answered.
-  enum class Kind { kPipeline, kUnary, kUnaryInOneStep };
+  enum class Kind { kPipeline, kUnary };
 
   // A call that has its outcome is appended to `finished` and forgotten.
   Lane(Kind kind, Connection& connection, grpc::CompletionQueue& queue,
@@ -29,6 +28,8 @@ class Lane {
       : kind_(kind), connection_(connection), queue_(queue), finished_(finished) {}
 
   void Add(Call& call);
+  // For a unary lane, before its first Advance.
+  void NoteConnectionJustAnswered() { just_answered_ = true; }
 
   // Opens a stream or starts a write, if there is a call to send and that is possible now.
   void Advance(Clock::time_point now);
@@ -85,7 +86,8 @@ class Lane {
   // Decides what becomes of each call of a stream that has ended.
   void Settle();
 
-  Kind kind_;
+  const Kind kind_;
+  bool just_answered_ = false;
   Connection& connection_;
   grpc::CompletionQueue& queue_;
   std::vector<Call*>& finished_;

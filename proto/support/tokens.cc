@@ -30,6 +30,8 @@ std::string HashOfToken(std::string_view token) {
   return absl::StrCat(kHashPrefix, Sha256Hex(token));
 }
 
+constexpr Role kGrantableRoles[] = {Role::kRead, Role::kWrite, Role::kAdmin};
+
 }  // namespace
 
 std::string_view RoleName(Role role) {
@@ -37,8 +39,14 @@ std::string_view RoleName(Role role) {
   return kNames[static_cast<int>(role)];
 }
 
+std::vector<std::string> RoleNames() {
+  std::vector<std::string> names;
+  for (const Role role : kGrantableRoles) names.emplace_back(RoleName(role));
+  return names;
+}
+
 std::optional<Role> ParseRole(std::string_view name) {
-  for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
+  for (const Role role : kGrantableRoles) {
     if (absl::EqualsIgnoreCase(name, RoleName(role))) return role;
   }
   return std::nullopt;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace inkwell {
 
@@ -14,7 +15,9 @@ namespace inkwell {
 enum class Role { kNobody, kRead, kWrite, kAdmin };
 
 std::string_view RoleName(Role role);
-// "read", "write" or "admin", in any case.
+// Those that a caller can be given: "read", "write" and "admin".
+std::vector<std::string> RoleNames();
+// One of RoleNames, in any case.
 std::optional<Role> ParseRole(std::string_view name);
 
 // 256 random bits, so a plain hash is enough to keep it secret.

@@ -10,6 +10,10 @@
 
 namespace inkwell {
 
+// Over TCP, each end pings a peer that has been quiet for this long, and drops it if it does not
+// answer in gRPC's 20 s.
+inline constexpr int kKeepaliveMs = 60'000;
+
 // Makes gRPC do socket I/O on the thread that waits for it, not on a pool of its own, which saves
 // two thread hand-offs a message. It acts on the whole process, so call it first thing in main().
 // It rests on a gRPC switch that is not a stable API; everything is correct without it.

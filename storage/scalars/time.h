@@ -24,7 +24,6 @@ struct Date {
 // A .NET DateTimeOffset.
 struct Instant {
   static constexpr int64_t kTicksPerSecond = 10'000'000;
-  static constexpr int64_t kUnixEpochTicks = 62'135'596'800 * kTicksPerSecond;
 
   // RFC 3339, with at most 7 fraction digits and no leap second.
   static absl::StatusOr<Instant> Parse(std::string_view text);

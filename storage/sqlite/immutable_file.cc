@@ -1,15 +1,16 @@
 #include "storage/sqlite/immutable_file.h"
 
-#include <absl/log/check.h>
 #include <absl/strings/str_cat.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <mutex>
 #include <new>
 
 #include "storage/errors.h"
+#include "storage/sqlite/vfs_layer.h"
 
 namespace inkwell::storage {
 namespace {
@@ -22,8 +23,7 @@ class ImmutableFile : public sqlite3_file {
                   int* out_flags) {
     if ((flags & SQLITE_OPEN_MAIN_DB) == 0 ||
         sqlite3_uri_parameter(path, "descriptor") == nullptr) {
-      auto* below = static_cast<sqlite3_vfs*>(layer->pAppData);
-      return below->xOpen(below, path, memory, flags, out_flags);  // Such as a sort's own file.
+      return OpenBelow(layer, path, memory, flags, out_flags);  // Such as a sort's own file.
     }
     new (memory) ImmutableFile(path);
     if (out_flags != nullptr) *out_flags = flags;
@@ -99,17 +99,9 @@ absl::Status ChangedInPlace() {
 }
 
 void RegisterImmutableFiles() {
-  static sqlite3_vfs layer;
-  static const int kRegistered = [] {
-    sqlite3_vfs* below = sqlite3_vfs_find(nullptr);
-    layer = *below;
-    layer.zName = kImmutableVfs;
-    layer.szOsFile += sizeof(ImmutableFile);
-    layer.pAppData = below;
-    layer.xOpen = ImmutableFile::Open;
-    return sqlite3_vfs_register(&layer, /*makeDflt=*/0);
-  }();
-  CHECK_EQ(kRegistered, SQLITE_OK);
+  static std::once_flag once;
+  std::call_once(once, RegisterVfsLayer,
+                 VfsLayer{kImmutableVfs, sizeof(ImmutableFile), ImmutableFile::Open});
 }
 
 }  // namespace inkwell::storage

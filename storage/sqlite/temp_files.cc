@@ -1,10 +1,11 @@
 #include "storage/sqlite/temp_files.h"
 
-#include <absl/log/check.h>
 #include <sqlite3.h>
 
 #include <atomic>
 #include <new>
+
+#include "storage/sqlite/vfs_layer.h"
 
 namespace inkwell::storage {
 namespace {
@@ -20,14 +21,13 @@ class TempFile : public sqlite3_file {
  public:
   static int Open(sqlite3_vfs* layer, const char* path, sqlite3_file* memory, int flags,
                   int* out_flags) {
-    auto* below = static_cast<sqlite3_vfs*>(layer->pAppData);
     if ((flags & (SQLITE_OPEN_TRANSIENT_DB | SQLITE_OPEN_TEMP_JOURNAL)) == 0 ||
         uncounted_scopes > 0) {
-      return below->xOpen(below, path, memory, flags, out_flags);
+      return OpenBelow(layer, path, memory, flags, out_flags);
     }
     auto* inner = reinterpret_cast<sqlite3_file*>(static_cast<TempFile*>(memory) + 1);
     memory->pMethods = nullptr;
-    const int code = below->xOpen(below, path, inner, flags, out_flags);
+    const int code = OpenBelow(layer, path, inner, flags, out_flags);
     if (code == SQLITE_OK) new (memory) TempFile(inner);
     return code;
   }
@@ -83,14 +83,7 @@ const sqlite3_io_methods TempFile::kMethods = {
 
 void LimitTempFiles(size_t limit) {
   temp_bytes_limit = static_cast<sqlite3_int64>(limit);
-  static sqlite3_vfs layer;
-  sqlite3_vfs* below = sqlite3_vfs_find(nullptr);
-  layer = *below;
-  layer.zName = "inkwell-temp";
-  layer.szOsFile += sizeof(TempFile);
-  layer.pAppData = below;
-  layer.xOpen = TempFile::Open;
-  CHECK_EQ(sqlite3_vfs_register(&layer, /*makeDflt=*/1), SQLITE_OK);
+  RegisterVfsLayer({"inkwell-temp", sizeof(TempFile), TempFile::Open, /*make_default=*/true});
 }
 
 UncountedTempFiles::UncountedTempFiles() { ++uncounted_scopes; }

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <mutex>
 #include <string>
 
 #include "storage/sqlite/connection.h"
 #include "storage/sqlite/result_code.h"
+#include "storage/sqlite/vfs_layer.h"
 
 namespace inkwell::storage {
 namespace {
@@ -35,9 +37,9 @@ void TellFailedReadsFromDamage(sqlite3_file& file) {
   if (file.pMethods == kBelow) file.pMethods = &kMethods;
 }
 
-int OpenBelow(sqlite3_vfs* layer, const char* path, sqlite3_file* file, int flags, int* out_flags) {
-  auto* below = static_cast<sqlite3_vfs*>(layer->pAppData);
-  const int code = below->xOpen(below, path, file, flags, out_flags);
+int OpenTellingFailedReads(sqlite3_vfs* layer, const char* path, sqlite3_file* file, int flags,
+                           int* out_flags) {
+  const int code = OpenBelow(layer, path, file, flags, out_flags);
   if (code != SQLITE_OK) return code;
   (flags & SQLITE_OPEN_MAIN_DB) != 0 ? TellFailedReadsFromDamage<true>(*file)
                                      : TellFailedReadsFromDamage<false>(*file);
@@ -49,10 +51,11 @@ class WalFile : public sqlite3_file {
  public:
   static int Open(sqlite3_vfs* layer, const char* path, sqlite3_file* memory, int flags,
                   int* out_flags) {
-    if ((flags & SQLITE_OPEN_WAL) == 0) return OpenBelow(layer, path, memory, flags, out_flags);
+    if ((flags & SQLITE_OPEN_WAL) == 0)
+      return OpenTellingFailedReads(layer, path, memory, flags, out_flags);
     auto* inner = reinterpret_cast<sqlite3_file*>(static_cast<WalFile*>(memory) + 1);
     memory->pMethods = nullptr;
-    const int code = OpenBelow(layer, path, inner, flags, out_flags);
+    const int code = OpenTellingFailedReads(layer, path, inner, flags, out_flags);
     if (code == SQLITE_OK) new (memory) WalFile(inner, path);
     return code;
   }
@@ -238,19 +241,10 @@ const sqlite3_io_methods WalFile::kMethods = {
 }  // namespace
 
 const char* WalLayerName() {
-  static sqlite3_vfs layer;
-  static const int kRegistered = [] {
-    // The other methods of SQLite's Unix VFS do not depend on which VFS they are called for.
-    sqlite3_vfs* below = sqlite3_vfs_find(nullptr);
-    layer = *below;
-    layer.zName = "inkwell";
-    layer.szOsFile += sizeof(WalFile);
-    layer.pAppData = below;
-    layer.xOpen = WalFile::Open;
-    return sqlite3_vfs_register(&layer, /*makeDflt=*/0);
-  }();
-  CHECK_EQ(kRegistered, SQLITE_OK);
-  return layer.zName;
+  static constexpr VfsLayer kLayer{"inkwell", sizeof(WalFile), WalFile::Open};
+  static std::once_flag once;
+  std::call_once(once, RegisterVfsLayer, kLayer);
+  return kLayer.name;
 }
 
 absl::Status SecureWal(Connection& connection) {

@@ -6,6 +6,7 @@
 
 #include "tests/bench/inkwell_load.h"
 #include "tests/support/daemon.h"
+#include "tests/support/process_usage.h"
 
 namespace inkwell::bench {
 namespace {
@@ -122,7 +123,7 @@ absl::Status MeasureDelivery(const Plan& plan, Delivery& delivery) {
     DeliveryRun deliveries(daemon.address(), delivery.subscribers, time, absl::StrCat("run-", run));
     ABSL_ASSIGN_OR_RETURN(delivery.delay.samples.emplace_back(), deliveries.Run(inkwell.client()));
   }
-  delivery.peak_resident_bytes = daemon.PeakResidentBytes();
+  delivery.peak_resident_bytes = test::PeakResidentBytes(daemon);
   return absl::OkStatus();
 }
 

@@ -6,6 +6,7 @@
 
 #include "tests/bench/inkwell_server.h"
 #include "tests/bench/sync_delay/sync_delay.h"
+#include "tests/support/process_usage.h"
 
 namespace inkwell::bench {
 namespace {
@@ -113,7 +114,7 @@ absl::StatusOr<Measurement> Measure(const Benchmark& benchmark, const Plan& plan
       ABSL_ASSIGN_OR_RETURN(series->samples.emplace_back(), form.run(time));
     }
   }
-  result.peak_resident_bytes = served->daemon().PeakResidentBytes();
+  result.peak_resident_bytes = test::PeakResidentBytes(served->daemon());
   if (benchmark.in_process && plan.peers) {
     ABSL_ASSIGN_OR_RETURN(result.sqlite, MeasureSqlite(benchmark, plan));
   }

@@ -1,4 +1,5 @@
 #include "tests/support/fixture.h"
+#include "tests/support/process_usage.h"
 #include "tests/support/raw_calls.h"
 
 namespace inkwell::test {
@@ -97,7 +98,7 @@ TEST_F(QueryTest, AnEndlessResultIsMadeOnlyAsFastAsItIsRead) {
   // Ends well after the idle limit. Unchecked, the stream would have made gigabytes by then.
   EXPECT_THAT(client().Execute(Sql(Counting("SELECT count(*) FROM n")), {absl::Seconds(1)}),
               Fails(Code::kDeadlineExceeded));
-  EXPECT_LT(daemon.PeakResidentBytes(), 256 << 20);
+  EXPECT_LT(PeakResidentBytes(daemon), 256 << 20);
   EXPECT_LT(CountRest(rows), 2000);
   EXPECT_THAT(rows.status(), Fails(Code::kAborted));
 }

@@ -199,7 +199,7 @@ class SizeTest : public DaemonTest {
     Cost later_start;
   };
   Survey TakeSurvey() {
-    return {Start("first start"), MeasureOperations(), daemon.PeakResidentBytes(),
+    return {Start("first start"), MeasureOperations(), PeakResidentBytes(daemon),
             Start("later start")};
   }
 

@@ -45,7 +45,7 @@ class OverloadTest : public DaemonTest {
   void TearDown() override {
     ExpectServed();
     if (MemoryIsMeasurable()) {
-      const int64_t peak = daemon.PeakResidentBytes() / kMiB;
+      const int64_t peak = PeakResidentBytes(daemon) / kMiB;
       ReportCount("peak MiB", peak);
       EXPECT_LT(peak, QuickOrLong(512, 2560));
     }

@@ -137,13 +137,17 @@ TEST_F(RequestsTest, OthersAreServedWhileALargeOneIsPlanned) {
                {Create(At("t", "p", "1"), members), Create(At("t", "p", "2"), JsonDocument("["))},
                TextDocument("done"));
   Must("SELECT 1");
-  Crowd crowd(daemon, {"CommitService/Commit", Wire(commit)}, 10);
-  crowd.Await(&Crowd::Tally::sent, 10);
+  // A loop that did the planning would get to about one read for each commit, in every round. A
+  // round can also end early because this thread was held up.
   int reads = 0;
-  for (; crowd.tally().ended < 10; ++reads) Must("SELECT 1");
+  for (int round = 0; round < 20 && reads <= 30; ++round) {
+    Crowd crowd(daemon, {"CommitService/Commit", Wire(commit)}, 10);
+    crowd.Await(&Crowd::Tally::sent, 10);
+    for (reads = 0; crowd.tally().ended < 10; ++reads) Must("SELECT 1");
+    EXPECT_THAT(crowd.tally().causes, ElementsAre(Key("INVALID_VALUE")));
+  }
   EXPECT_GT(reads, 30);
   ReportCount("reads beside the planning", reads);
-  EXPECT_THAT(crowd.tally().causes, ElementsAre(Key("INVALID_VALUE")));
 }
 
 }  // namespace

@@ -129,10 +129,11 @@ TEST_F(CodecPropertyTest, ADecimalKeepsItsScaleUnlessItIsAnInt64) {
 }
 
 TEST_F(CodecPropertyTest, AnInstantKeepsItsTicksAndOffset) {
+  constexpr int64_t kUnixEpochTicks = 62'135'596'800 * Instant::kTicksPerSecond;
   for (int i = 0; i < kRounds; ++i) {
     const Instant instant = AnyInstant();
     const absl::Time time =
-        absl::UnixEpoch() + absl::Nanoseconds(100) * (instant.utc_ticks - Instant::kUnixEpochTicks);
+        absl::UnixEpoch() + absl::Nanoseconds(100) * (instant.utc_ticks - kUnixEpochTicks);
     const absl::TimeZone zone = absl::FixedTimeZone(60 * instant.offset_minutes);
     ASSERT_EQ(instant.ToString(), absl::FormatTime("%E4Y-%m-%dT%H:%M:%E7S%Ez", time, zone));
     const auto parsed = Instant::Parse(absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*S%Ez", time, zone));

@@ -36,12 +36,4 @@ void Daemon::Kill() {
   process_->Wait();
 }
 
-int64_t Daemon::PeakResidentBytes() const {
-  constexpr std::string_view kField = "VmHWM:";
-  const std::string status = ReadFile(absl::StrCat("/proc/", process_->pid(), "/status"));
-  const size_t field = status.find(kField);
-  CHECK(field != std::string::npos) << "the daemon is not running:\n" << log();
-  return std::stoll(status.substr(field + kField.size())) * 1024;
-}
-
 }  // namespace inkwell::test

@@ -2,7 +2,6 @@
 
 #include <absl/status/status.h>
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,7 +39,6 @@ class Daemon {
   void Kill();
   Process& process() { return *process_; }
   std::string log() const { return process_->output(Process::kStderr); }
-  int64_t PeakResidentBytes() const;
 
  private:
   const std::string program_;

@@ -35,6 +35,10 @@ inline int64_t ResidentBytes(Daemon& daemon) {
   return ProcField(daemon, "status", "RssAnon:") * 1024;
 }
 
+inline int64_t PeakResidentBytes(Daemon& daemon) {
+  return ProcField(daemon, "status", "VmHWM:") * 1024;
+}
+
 inline int64_t Threads(Daemon& daemon) { return ProcField(daemon, "status", "Threads:"); }
 
 inline int64_t Descriptors(Daemon& daemon) {

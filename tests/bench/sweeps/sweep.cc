@@ -1,4 +1,5 @@
 #include "tests/bench/sweeps/sweep.h"
+#include "tests/support/process_usage.h"
 
 namespace inkwell::bench {
 
@@ -12,7 +13,7 @@ absl::Status Sweep::Measure(SweepPoint point,
       !(absl::IsResourceExhausted(status) || absl::IsInvalidArgument(status))) {
     ABSL_RETURN_IF_ERROR(WithContext(status, absl::StrCat(point.series, " at ", point.at)));
   }
-  point.peak_resident_bytes = server_.daemon().PeakResidentBytes();
+  point.peak_resident_bytes = test::PeakResidentBytes(server_.daemon());
   report_(point);
   return absl::OkStatus();
 }
