@@ -24,7 +24,7 @@ class BulkInsertWorkload final : public Workload {
   explicit BulkInsertWorkload(int64_t rows) : rows_(rows) {}
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds) override {
-    constexpr int kInFlight = 4;
+    constexpr int kInFlight = 8;  // The most connections that PostgreSQL is tried with.
     v1::Statement insert = Sql(kInsert);
     for (int i = 0; i < kBatchRows; ++i) AddPart(insert, BatchRow(0, 0, kLabel));
     const InkwellOperation batch{
