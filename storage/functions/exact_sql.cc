@@ -82,7 +82,7 @@ DecimalSum* SumSoFar(sqlite3_context* context) {
 }
 
 template <auto kChange>
-void ChangeSum(sqlite3_context* context, int, Arguments arguments) {
+[[gnu::flatten]] void ChangeSum(sqlite3_context* context, int, Arguments arguments) {
   if (IsNull(arguments[0])) return;
   const absl::StatusOr<Decimal> term = DecimalOf(arguments[0]);
   if (!term.ok()) return Fail(context, term.status());

@@ -68,7 +68,7 @@ absl::StatusOr<Decimal> Decimal::Parse(std::string_view text) {
   return Decimal{negative, coefficient, static_cast<int>(fraction.size())};
 }
 
-absl::StatusOr<Decimal> Decimal::ParseStored(std::string_view text) {
+[[gnu::flatten]] absl::StatusOr<Decimal> Decimal::ParseStored(std::string_view text) {
   absl::StatusOr<Decimal> decimal = Parse(text);
   if (decimal.ok() && decimal->negative && decimal->coefficient == 0) {
     decimal = kInvalidValue("a stored decimal is never a negative zero");

@@ -22,7 +22,8 @@ inline absl::Status RowTooLarge(size_t limit) {
 // One message of a stream: `header`, then rows from the current one on. `Rows` has Next and
 // WriteRow as Cursor does, and `on_row` is what Next last said.
 template <typename Rows>
-absl::StatusOr<std::string> FillPage(std::string header, Rows& source, bool& on_row) {
+[[gnu::flatten]] absl::StatusOr<std::string> FillPage(std::string header, Rows& source,
+                                                      bool& on_row) {
   RowWriter rows(std::move(header), kStreamMessageSize + 4 * kKiB);
   size_t size = rows.size();
   for (bool first = true; on_row && (first || size < kStreamMessageSize); first = false) {
