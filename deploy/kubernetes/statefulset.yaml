@@ -32,7 +32,7 @@ spec:
       # These start in order and stop in reverse, so Litestream outlives the last write.
       initContainers:
         - name: fetch
-          image: &litestream litestream/litestream:0.5.10
+          image: &litestream litestream/litestream:0.5.18
           workingDir: /var/lib/inkwell
           command: [sh, -ec]
           args:
