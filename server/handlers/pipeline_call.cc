@@ -73,6 +73,7 @@ void PipelineCall::OnMessage(ReceivedBytes message) {
   if (bad_message_.ok()) message_ = std::move(message);
   untaken_ = message_.view();
   received_at_ = storage::Clock::now();
+  loop().pipeline_senders().Note(this, received_at_);
   if (running_items_ > 0 || HasSeveralCalls(untaken_)) HoldRepliesForArrivedMessages();
   Advance();
 }

@@ -48,7 +48,9 @@ void EventLoop::Start() {
 
 void EventLoop::Run() {
   while (!(stopping_ && calls_.empty())) {
-    Dispatch(AwaitEvent(*queue_, engine_.settings().busy_poll));
+    // Many clients share each wake-up, and those on this machine need the core more.
+    const bool polls = !pipeline_senders_.many();
+    Dispatch(AwaitEvent(*queue_, polls ? engine_.settings().busy_poll : storage::Duration()));
     if (!gathered_.empty()) RunGathered();
   }
   while (!CloseUnlessRung()) Dispatch(AwaitEvent(*queue_));

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "server/rpc/call_limits.h"
+#include "server/rpc/recent_senders.h"
 #include "server/rpc/side_thread.h"
 #include "server/rpc/turnstile.h"
 #include "storage/engine/engine.h"
@@ -76,6 +77,7 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   SideThread& side_thread() const { return *side_thread_; }
   CallLimits& limits() const { return admission_.limits; }
   Turnstile& write_sessions() const { return admission_.write_sessions; }
+  RecentSenders& pipeline_senders() { return pipeline_senders_; }
   bool draining() const { return draining_; }
   size_t active_calls() const { return active_calls_; }
 
@@ -103,6 +105,7 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   std::vector<Task> running_;
   std::vector<Task> after_posted_;
   std::vector<Task> gathered_;
+  RecentSenders pipeline_senders_;
 
   absl::flat_hash_set<Call*> calls_;  // With those that wait for a caller.
   std::atomic<size_t> active_calls_ = 0;
