@@ -133,8 +133,8 @@ class RolesTest : public DaemonTest {
     const auto before = count();
     std::filesystem::rename(file_ + ".new", file_);
     daemon.process().Signal(SIGHUP);
-    while (count() == before) Must("SELECT 1");
-    Must("SELECT 1");
+    while (count() == before && !HasFailure()) Must("SELECT 1");
+    Must("SELECT 1");  // The loop has then been told too.
   }
 
   const std::string file_ = daemon.directory().File("tokens");
@@ -229,10 +229,17 @@ TEST_F(RolesTest, TheSocketsRoleIsAFlag) {
   EXPECT_THAT(client().Execute(InsertTag("a")), Fails(Code::kPermissionDenied, "ROLE_TOO_LOW"));
 }
 
+TEST_F(RolesTest, NoTokenReachesTheLog) {
+  EXPECT_OK(As(kWriter).Execute(InsertTag("a")));
+  ExpectVerdict(kWriter, kAdministrator, As(kWriter).CompileRelation({}, "t").status());
+  ASSERT_EQ(daemon.Stop(), 0);
+  EXPECT_THAT(daemon.log(), testing::Not(testing::HasSubstr(tokens_[kWriter])));
+}
+
 TEST_F(RolesTest, TheFileIsPrivateAndHoldsNoToken) {
   using std::filesystem::perms;
   EXPECT_EQ(std::filesystem::status(file_).permissions(), perms::owner_read | perms::owner_write);
-  EXPECT_THAT(ReadFile(file_) + daemon.log(), testing::Not(testing::HasSubstr(tokens_[kWriter])));
+  EXPECT_THAT(ReadFile(file_), testing::Not(testing::HasSubstr(tokens_[kWriter])));
   const Outcome again = RunCommand(
       {{kCommandProgram, "token", "create", "read", "--role", "admin", "--token-file", file_}});
   EXPECT_EQ(again.out, "");

@@ -25,9 +25,7 @@ class DirectIo : public testing::Environment {
 };
 const auto* const kDirectIo = testing::AddGlobalTestEnvironment(new DirectIo);
 
-v1::ExecuteRequest InsertTag(std::string_view tag) {
-  return Request(Sql("INSERT INTO item (tag) VALUES (?1)", tag));
-}
+v1::ExecuteRequest InsertRequest(std::string_view tag) { return Request(InsertTag(tag)); }
 
 int64_t OnlyInteger(const v1::ExecuteResponse& response) {
   return response.results(0).rows(0).values(0).integer();
@@ -94,10 +92,10 @@ TEST_P(CallTest, EveryCallOfManyThreadsGetsItsOwnReply) {
 TEST_P(CallTest, ACallbackMayMakeBlockingAndAsynchronousCalls) {
   Client caller(Options());
   std::promise<std::future<absl::Status>> nested;
-  caller.Execute(InsertTag("first"), [&](const auto& response) {
-    EXPECT_OK(caller.Execute(InsertTag("blocking")));
+  caller.Execute(InsertRequest("first"), [&](const auto& response) {
+    EXPECT_OK(caller.Execute(InsertRequest("blocking")));
     EXPECT_TRUE(response.ok() && response->results(0).last_insert_rowid() == 1);
-    nested.set_value(Launch(caller, InsertTag("asynchronous")));
+    nested.set_value(Launch(caller, InsertRequest("asynchronous")));
   });
   EXPECT_OK(nested.get_future().get().get());
   EXPECT_THAT(Tags(), ElementsAre("first", "blocking", "asynchronous"));
@@ -105,10 +103,10 @@ TEST_P(CallTest, ACallbackMayMakeBlockingAndAsynchronousCalls) {
 
 TEST_P(CallTest, ABadRequestFailsAlone) {
   Client caller(Options());
-  auto huge = Launch(caller, InsertTag(std::string(32 << 20, 'x')));
-  auto malformed = Launch(caller, InsertTag("\xff"));
+  auto huge = Launch(caller, InsertRequest(std::string(32 << 20, 'x')));
+  auto malformed = Launch(caller, InsertRequest("\xff"));
   auto wrapped = Launch(caller, Request(Sql("SELECT ?1", uint64_t{1} << 63)));
-  EXPECT_OK(caller.Execute(InsertTag("good")));
+  EXPECT_OK(caller.Execute(InsertRequest("good")));
   EXPECT_THAT(huge.get(), Fails(Code::kResourceExhausted, "REQUEST_TOO_LARGE"));
   EXPECT_THAT(malformed.get(), Fails(Code::kInvalidArgument));
   EXPECT_THAT(wrapped.get(), Fails(Code::kInvalidArgument));
@@ -122,9 +120,9 @@ TEST_P(CallTest, AnIdleClientWritesAfterARestart) {
     Client caller(options);
     RoundTrip(caller);
     Crash();
-    EXPECT_OK(caller.Execute(InsertTag(absl::StrCat("crash", wait))));
+    EXPECT_OK(caller.Execute(InsertRequest(absl::StrCat("crash", wait))));
     ASSERT_OK(daemon.Restart());
-    EXPECT_OK(Launch(caller, InsertTag(absl::StrCat("stop", wait))).get());
+    EXPECT_OK(Launch(caller, InsertRequest(absl::StrCat("stop", wait))).get());
   }
   EXPECT_THAT(Tags(), ElementsAre("crash1", "stop1", "crash0", "stop0"));
 }
@@ -132,8 +130,8 @@ TEST_P(CallTest, AnIdleClientWritesAfterARestart) {
 TEST_P(CallTest, AnUnsentCallWaitsForTheDaemonUntilItsDeadline) {
   daemon.Stop();
   Client caller(Options());
-  auto patient = Launch(caller, InsertTag("patient"));
-  EXPECT_THAT(caller.Execute(InsertTag("hasty"), kBriefly),
+  auto patient = Launch(caller, InsertRequest("patient"));
+  EXPECT_THAT(caller.Execute(InsertRequest("hasty"), kBriefly),
               FailsSaying(Code::kDeadlineExceeded, daemon.address()));
   ASSERT_OK(daemon.Restart());
   EXPECT_OK(patient.get());
@@ -145,9 +143,10 @@ TEST_P(CallTest, AClientThatDoesNotWaitNamesTheAddressAndRecovers) {
   ClientOptions options = Options();
   options.wait_for_daemon = false;
   Client caller(options);
-  EXPECT_THAT(caller.Execute(InsertTag("a")), FailsSaying(Code::kUnavailable, daemon.address()));
+  EXPECT_THAT(caller.Execute(InsertRequest("a")),
+              FailsSaying(Code::kUnavailable, daemon.address()));
   ASSERT_OK(daemon.Restart());
-  EXPECT_OK(caller.Execute(InsertTag("a")));
+  EXPECT_OK(caller.Execute(InsertRequest("a")));
 }
 
 TEST_P(CallTest, AWriteIsNeverSentTwice) {
@@ -155,11 +154,11 @@ TEST_P(CallTest, AWriteIsNeverSentTwice) {
   RoundTrip(caller);
   Transaction holding_the_writer = client().BeginWrite();
   ASSERT_OK(holding_the_writer.Begin());
-  auto write = Launch(caller, InsertTag("lost"));
+  auto write = Launch(caller, InsertRequest("lost"));
   RoundTrip(caller);
   Crash();
   EXPECT_THAT(write.get(), Fails(Code::kUnknown, "OUTCOME_UNKNOWN"));
-  EXPECT_OK(caller.Execute(InsertTag("later")));
+  EXPECT_OK(caller.Execute(InsertRequest("later")));
   EXPECT_THAT(Tags(), ElementsAre("later"));
 }
 
@@ -177,7 +176,7 @@ TEST_P(CallTest, CallsToAFrozenDaemonExpire) {
   RoundTrip(caller);
   Freeze();
   auto read = Launch(caller, ReadRequest(Sql("SELECT 1")), kBriefly);
-  EXPECT_THAT(caller.Execute(InsertTag("a"), {.timeout = absl::Milliseconds(200)}),
+  EXPECT_THAT(caller.Execute(InsertRequest("a"), {.timeout = absl::Milliseconds(200)}),
               Fails(Code::kUnknown, "OUTCOME_UNKNOWN"));
   EXPECT_THAT(read.get(), Fails(Code::kDeadlineExceeded));
   daemon.process().Signal(SIGCONT);
@@ -190,9 +189,9 @@ TEST_P(CallTest, DestroyingTheClientAnswersItsCalls) {
   std::future<absl::Status> retry;
   {
     Client caller(Options());
-    caller.Execute(InsertTag("a"), [&](const auto& response) {
+    caller.Execute(InsertRequest("a"), [&](const auto& response) {
       EXPECT_THAT(response.status(), Fails(Code::kUnknown, "OUTCOME_UNKNOWN"));
-      retry = Launch(caller, InsertTag("b"));
+      retry = Launch(caller, InsertRequest("b"));
     });
     RoundTrip(caller);
   }
@@ -204,7 +203,7 @@ using PipelinedCallTest = DaemonTest;
 TEST_F(PipelinedCallTest, TheDaemonIsToldTheDeadline) {
   Transaction holding_the_writer = client().BeginWrite();
   ASSERT_OK(holding_the_writer.Begin());
-  EXPECT_THAT(client().Execute(InsertTag("a"), kBriefly), Fails(Code::kDeadlineExceeded));
+  EXPECT_THAT(client().Execute(InsertRequest("a"), kBriefly), Fails(Code::kDeadlineExceeded));
   holding_the_writer.Rollback();
   EXPECT_THAT(Tags(), IsEmpty());
 }

@@ -8,18 +8,14 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using TransactionTest = DaemonTest;
 
-v1::Statement AddItem(std::string_view tag) {
-  return Sql("INSERT INTO item (tag) VALUES (?1)", tag);
-}
-
 TEST_F(TransactionTest, RollsBackUnlessCommitted) {
   {
     Transaction forgotten = client().BeginWrite();
-    ASSERT_OK(forgotten.Execute(AddItem("forgotten")));
+    ASSERT_OK(forgotten.Execute(InsertTag("forgotten")));
   }
   Transaction kept = client().BeginWrite();
-  ASSERT_OK(kept.Execute(AddItem("kept")));
-  ASSERT_OK(kept.Commit({AddItem("last")}));
+  ASSERT_OK(kept.Execute(InsertTag("kept")));
+  ASSERT_OK(kept.Commit({InsertTag("last")}));
   EXPECT_THAT(kept.Commit(), Fails(Code::kFailedPrecondition, "TRANSACTION_ENDED"));
   EXPECT_THAT(Tags(), ElementsAre("kept", "last"));
 }
@@ -27,8 +23,8 @@ TEST_F(TransactionTest, RollsBackUnlessCommitted) {
 TEST_F(TransactionTest, CannotCommitAfterAFailure) {
   for (const std::string& bad : {std::string("a"), std::string(32 << 20, 'x')}) {
     Transaction transaction = client().BeginWrite();
-    ASSERT_OK(transaction.Execute(AddItem("a")));
-    const absl::Status failure = transaction.Execute(AddItem(bad)).status();
+    ASSERT_OK(transaction.Execute(InsertTag("a")));
+    const absl::Status failure = transaction.Execute(InsertTag(bad)).status();
     EXPECT_FALSE(failure.ok());
     EXPECT_FALSE(transaction.is_open());
     EXPECT_EQ(transaction.Commit(), failure);
@@ -38,10 +34,10 @@ TEST_F(TransactionTest, CannotCommitAfterAFailure) {
 
 TEST_F(TransactionTest, TryExecuteAndSavepointsUndoOnlyTheirPart) {
   Transaction transaction = client().BeginWrite();
-  ASSERT_OK(transaction.TryExecute(AddItem("a")));
-  EXPECT_THAT(transaction.TryExecute(AddItem("a")), Fails(Code::kAlreadyExists));
+  ASSERT_OK(transaction.TryExecute(InsertTag("a")));
+  EXPECT_THAT(transaction.TryExecute(InsertTag("a")), Fails(Code::kAlreadyExists));
   ASSERT_OK(transaction.Savepoint("inner"));
-  ASSERT_OK(transaction.Execute(AddItem("b")));
+  ASSERT_OK(transaction.Execute(InsertTag("b")));
   ASSERT_OK(transaction.RollbackTo("inner"));
   ASSERT_OK(transaction.Commit());
   EXPECT_THAT(Tags(), ElementsAre("a"));
@@ -50,20 +46,20 @@ TEST_F(TransactionTest, TryExecuteAndSavepointsUndoOnlyTheirPart) {
 TEST_F(TransactionTest, AReadKeepsTheSnapshotOfItsBegin) {
   Transaction snapshot = client().BeginRead();
   ASSERT_OK(snapshot.Begin());
-  MustExecute(AddItem("later"));
+  MustExecute(InsertTag("later"));
   EXPECT_THAT(ToLines(snapshot.Execute(Sql("SELECT tag FROM item")).value()), IsEmpty());
 }
 
 TEST_F(TransactionTest, BeginsAfterARestart) {
   daemon.Kill();
   ASSERT_OK(daemon.Restart());
-  EXPECT_OK(client().BeginWrite().Commit({AddItem("a")}));
+  EXPECT_OK(client().BeginWrite().Commit({InsertTag("a")}));
   EXPECT_THAT(Tags(), ElementsAre("a"));
 }
 
 TEST_F(TransactionTest, ACommitWithoutAReplyHasAnUnknownOutcome) {
   Transaction transaction = client().BeginWrite();
-  ASSERT_OK(transaction.Execute(AddItem("a")));
+  ASSERT_OK(transaction.Execute(InsertTag("a")));
   daemon.Kill();
   ASSERT_OK(daemon.Restart());
   EXPECT_THAT(transaction.Commit(), Fails(Code::kUnknown, "OUTCOME_UNKNOWN"));

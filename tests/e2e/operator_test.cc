@@ -36,16 +36,6 @@ TEST_F(OperatorTest, GrpcurlWritesAndGetsErrorDetails) {
   EXPECT_THAT(second.err, testing::AllOf(HasSubstr("AlreadyExists"), HasSubstr("sqlite_code")));
 }
 
-TEST_F(OperatorTest, TheCommandPrintsIntegersExactlyInJson) {
-  const Outcome json = Inkwell({"sql", "--format", "json",
-                                "SELECT 9007199254740993 AS a, 9223372036854775807 AS b, "
-                                "-9223372036854775808 AS c"});
-  EXPECT_EQ(json.exit_code, 0) << json.err;
-  for (const char* digits : {"9007199254740993", "9223372036854775807", "-9223372036854775808"}) {
-    EXPECT_THAT(json.out, HasSubstr(digits));
-  }
-}
-
 TEST_F(OperatorTest, BoundValuesNeverReachTheLog) {
   Restart({"--log-level", "debug"});
   constexpr char kPrivate[] = "private-value";

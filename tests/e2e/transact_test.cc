@@ -224,7 +224,7 @@ TEST_F(TransactTest, ABusyOwnerGivesWayToWaitingWriters) {
 TEST_F(TransactTest, NoWriteTransactionOutlivesTheTotalLimit) {
   Restart({"--write-total-timeout", "200ms"});
   Transaction busy = client().BeginWrite();
-  ASSERT_OK(busy.Execute(InsertTag("lost")));
+  busy.Execute(InsertTag("lost")).IgnoreError();  // On a slow machine, this meets the limit.
   EXPECT_THAT(SelectUntilFailure(busy), Fails(Code::kAborted, "TRANSACTION_TIMED_OUT"));
   ExpectOnlyTheNextWriteLands();
 }

@@ -127,6 +127,9 @@ TEST_F(BackupTest, AFindingStopsABackupAndARestoreUnlessAccepted) {
   EXPECT_THAT(Inkwell({"backup", backup, "--accept-findings"}), Succeeds());
   EXPECT_THAT(Restore(backup, restored), ExitsSaying("without a parent"));
   EXPECT_EQ(shelf.List(), Lines{"backup.db"});
+  ASSERT_THAT(RunCommand({{kCommandProgram, "restore", backup, restored, "--accept-findings"}}),
+              Succeeds());
+  EXPECT_EQ(Outsider(restored).Rows("PRAGMA foreign_key_check").size(), 1);
 }
 
 TEST_F(BackupTest, ARestoreKeepsTheBackupAndRefusesOldCursors) {

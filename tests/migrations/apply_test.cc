@@ -95,8 +95,11 @@ TEST_F(MigrationTest, AFailureUndoesEveryVersionAndNamesItsStatement) {
 
 TEST_F(MigrationTest, ADeadlineStopsARunAndLeavesNothing) {
   const std::string endless = "INSERT INTO a " + Counting("SELECT x FROM n WHERE x < 0");
-  EXPECT_FALSE(
-      client().ApplyMigrations(PlanOf({{kCreateA, endless}}), {absl::Milliseconds(100)}).ok());
+  EXPECT_THAT(client()
+                  .ApplyMigrations(PlanOf({{kCreateA, endless}}), {absl::Milliseconds(100)})
+                  .status()
+                  .message(),
+              testing::HasSubstr("deadline"));
   EXPECT_OK(Apply({{kCreateA}}));
 }
 

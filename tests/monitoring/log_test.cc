@@ -52,12 +52,17 @@ TEST_F(SlowLogTest, CutsLongSql) {
   EXPECT_THAT(LogAfterTimeout(Sql(sql), "aaa...\n"), Not(HasSubstr(std::string(1000, 'a'))));
 }
 
-TEST_F(SlowLogTest, HasSlowSuccessesButNotQuickOnes) {
-  Must("SELECT 1 AS quick");
+TEST_F(SlowLogTest, HasSlowSuccesses) {
   for (int64_t rows = 500'000; !daemon.log().contains(" ms): WITH"); rows *= 2) {
     ASSERT_LT(rows, 100'000'000);
     Must(Counting("SELECT count(*) FROM n", rows));
   }
+}
+
+TEST_F(SlowLogTest, HasNoQuickStatements) {
+  Restart({"--slow-statement", "60s"});
+  Must("SELECT 1 AS quick");
+  ASSERT_EQ(daemon.Stop(), 0);
   EXPECT_THAT(daemon.log(), Not(HasSubstr("quick")));
 }
 

@@ -183,6 +183,7 @@ TEST_F(LatestPriceTest, ItSeeksInTheIndexAndNeverScansTheTable) {
   // SQLite calls it a scan to read the index's first entry, which gives the least symbol.
   constexpr std::string_view kFirstEntry = "SCAN trade USING COVERING INDEX trade_by_time";
   const size_t first_entry = plan.find(kFirstEntry);
+  ASSERT_THAT(plan, testing::HasSubstr("RECURSIVE STEP"));
   ASSERT_LT(first_entry, plan.find("RECURSIVE STEP")) << plan;
   plan.erase(first_entry, kFirstEntry.size());
   EXPECT_THAT(plan, HasSubstr("trade_by_time (symbol=? AND ticks<?)"));

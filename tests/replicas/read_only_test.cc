@@ -111,7 +111,9 @@ TEST_F(ReadOnlyTest, SwitchingDropsNoCallAndNeverGoesBack) {
     readers.emplace_back([&, pool](const std::stop_token& stop) {
       while (!stop.stop_requested() && !HasFailure()) {
         int before = newest_seen;
-        const int seen = std::stoi((pool ? VersionInPool() : Rows(kVersion)).at(0));
+        const Lines version = pool ? VersionInPool() : Rows(kVersion);
+        ASSERT_EQ(version.size(), 1);
+        const int seen = std::stoi(version[0]);
         EXPECT_GE(seen, before);
         newest_seen.compare_exchange_strong(before, seen);
       }
