@@ -32,10 +32,14 @@ environment() {
 
 # Usage: bazel COMMAND [ARGUMENT...]
 bazel() {
-  local sdk home options
+  local sdk home binutils options
   sdk=$(environment sdk)
   home=$(environment bazel)
+  # Bazel takes the linker from PATH, and looks again only when a variable such as BAZEL_LINKOPTS
+  # changes. One that is older than the SDK's assembler silently turns some pushes into calls.
+  binutils=$sdk/$("$sdk/bin/gcc" -dumpmachine)/bin
   options=(--repo_env=INKWELL_SDK="$sdk" --repo_env=CC="$sdk/bin/gcc"
+    --repo_env=PATH="$binutils:/usr/bin:/bin" --repo_env=BAZEL_LINKOPTS="-B$binutils"
     --repo_env=CPLUS_INCLUDE_PATH="$sdk/include")
   [[ $1 == shutdown ]] && options=()
   if [[ $1 != query && $1 != shutdown ]]; then
