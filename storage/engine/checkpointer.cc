@@ -1,10 +1,14 @@
 #include "storage/engine/checkpointer.h"
 
+#include <fcntl.h>
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
 #include <cerrno>
+#include <filesystem>
+#include <utility>
 
+#include "storage/engine/trouble.h"
 #include "storage/sqlite/result_code.h"
 #include "storage/sqlite/wal_file.h"
 
@@ -20,8 +24,10 @@ constexpr Duration kReaderPatience = std::chrono::milliseconds(3);
 constexpr Duration kUrgentReaderPatience = std::chrono::milliseconds(250);
 constexpr Duration kEvictionPatience = std::chrono::seconds(2);
 
-int FramesIn(size_t bytes, size_t page_size) {
-  return static_cast<int>(std::max<size_t>(4, bytes / (page_size + kFrameHeaderSize)));
+// Each process that has a database open in WAL mode keeps a shared lock on these bytes.
+bool IsOpenInAnotherProcess(int database_descriptor) {
+  struct flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 0x40000002, .l_len = 510};
+  return fcntl(database_descriptor, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 // A checkpoint syncs the database only if it reached the end of the WAL, which would leave all of
@@ -36,12 +42,10 @@ int SyncDatabase(Connection& connection) {
 }  // namespace
 
 Checkpointer::Checkpointer(std::unique_ptr<Connection> connection, size_t page_size,
-                           Snapshots& snapshots)
+                           Snapshots& snapshots, int database_descriptor)
     : snapshots_(snapshots),
-      frames_to_start_(FramesIn(UsualWalSize(connection->settings()), page_size)),
-      // The last part of the limit is left for the group that crosses the line.
-      frames_to_insist_(FramesIn(connection->settings().max_wal_size, page_size) -
-                        frames_to_start_),
+      frame_size_(page_size + kFrameHeaderSize),
+      database_descriptor_(database_descriptor),
       connection_(std::move(connection)),
       thread_([this] { CopyInBackground(); }) {
   KeepWalOnClose(*connection_);  // The writer's connection decides about the last checkpoint.
@@ -58,24 +62,58 @@ Checkpointer::~Checkpointer() {
 
 void Checkpointer::Watch(Connection& writer) {
   writer_ = &writer;
+  MeasureRoom();
+  SetWalPolicy(writer, *this);
   sqlite3_wal_hook(
       writer.handle(),
-      [](void* context, sqlite3*, const char*, int frames) {
-        auto& self = *static_cast<Checkpointer*>(context);
-        if (frames <= self.frames_.exchange(frames)) {
-          self.next_attempt_ = self.frames_to_start_;
-          self.next_urgent_attempt_ = self.frames_to_insist_;
-          self.holder_ = WalHolder::kLargeTransaction;
-        }
+      [](void* self, sqlite3*, const char*, int frames) {
+        static_cast<Checkpointer*>(self)->NoteFrames(frames);
         return SQLITE_OK;
       },
       this);
 }
 
+void Checkpointer::NoteFrames(int frames) {
+  if (frames > frames_.exchange(frames)) return;
+  next_attempt_ = next_urgent_attempt_ = next_measurement_ = 0;
+  holder_ = WalHolder::kLargeTransaction;
+}
+
+void Checkpointer::MeasureRoom() {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(
+      sqlite3_filename_wal(sqlite3_db_filename(writer_->handle(), "main")), error);
+  room_ = WalRoom::Measure(writer_->settings(), database_descriptor_, error ? 0 : size);
+  next_measurement_ = frames_ + frames_to_start() / 8;
+}
+
+int Checkpointer::frames_to_start() const {
+  return static_cast<int>(std::max<size_t>(4, room_.usual / frame_size_));
+}
+
+// The last part of the limit is left for the group that crosses the line.
+int Checkpointer::frames_to_insist() const {
+  return static_cast<int>(std::max<size_t>(4, room_.limit / frame_size_)) - frames_to_start();
+}
+
+// Litestream goes on from the last frame that it has sent if that is still in the file, and so
+// misses the frames after it once the WAL has started over. Without that frame it sends a whole
+// copy. It restarts the WAL itself only after it has sent everything, and needs no copy then.
+bool Checkpointer::ShouldCut(int64_t file_size) {
+  absl::MutexLock copying(copy_mutex_);
+  const bool restart_is_ours = std::exchange(copied_all_, false);
+  if (std::cmp_greater(file_size, room_.limit)) return true;
+  if (!restart_is_ours && IsOpenInAnotherProcess(database_descriptor_)) return false;
+  const absl::StatusOr<std::string> replicated =
+      connection_->QueryText("SELECT 1 FROM sqlite_schema WHERE name = '_litestream_seq'");
+  return !replicated.ok() || !replicated->empty();
+}
+
 void Checkpointer::AfterCommit() {
   const int frames = frames_;
-  const bool urgent = frames >= next_urgent_attempt_;
-  if (frames < next_attempt_ && !urgent) return;
+  if (frames >= next_measurement_) MeasureRoom();
+  const bool urgent = frames >= std::max(next_urgent_attempt_, frames_to_insist());
+  if (frames < std::max(next_attempt_, frames_to_start()) && !urgent) return;
   {
     absl::MutexLock lock(mutex_);
     if (background_ == Background::kCaughtUp) {
@@ -86,28 +124,25 @@ void Checkpointer::AfterCommit() {
     }
   }
   MakeReadyForReset(urgent);
-  next_attempt_ = frames + frames_to_start_ / 4;
-  if (urgent) next_urgent_attempt_ = frames + frames_to_insist_ / 2;
+  next_attempt_ = frames + frames_to_start() / 4;
+  if (urgent) next_urgent_attempt_ = frames + frames_to_insist() / 2;
 }
 
-absl::StatusOr<bool> Checkpointer::CopyAll() {
+absl::StatusOr<Checkpointer::Outcome> Checkpointer::CopyAll() {
   snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false);
   const Progress progress = Copy();
-  if (kBusy.Is(progress.status)) return false;
+  if (kBusy.Is(progress.status)) return Outcome();
   ABSL_RETURN_IF_ERROR(WithContext(progress.status, "the checkpoint failed"));
-  if (progress.copied < progress.frames) return false;
+  if (progress.copied < progress.frames) return Outcome{.had_frames = true};
   snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false);
   absl::MutexLock copying(copy_mutex_);
   sqlite3_busy_handler(connection_->handle(), nullptr, nullptr);  // So that this cannot wait.
   const int code = sqlite3_wal_checkpoint_v2(connection_->handle(), "main",
                                              SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
   if (code == SQLITE_IOERR_FSYNC) sync_failed_ = true;
-  if (code == SQLITE_OK) {
-    frames_ = 0;
-    next_attempt_ = frames_to_start_;
-    next_urgent_attempt_ = frames_to_insist_;
-  }
-  return true;
+  if (code == SQLITE_OK) NoteFrames(0);
+  return Outcome{
+      .copied_all = true, .emptied = code == SQLITE_OK, .had_frames = progress.frames > 0};
 }
 
 // Readers of an older commit keep its successors from being copied. SQLite has four marks for the
@@ -144,11 +179,12 @@ Checkpointer::Progress Checkpointer::Copy() {
   Progress progress;
   int code = sqlite3_wal_checkpoint_v2(connection_->handle(), "main", SQLITE_CHECKPOINT_PASSIVE,
                                        &progress.frames, &progress.copied);
+  if (progress.copied == progress.frames) copied_all_ = true;
   if (code == SQLITE_OK && progress.copied > 0) code = SyncDatabase(*connection_);
   if (code == SQLITE_OK) return progress;
   const absl::Status status =
       StatusOfResultCode(code, sqlite3_errstr(code), errno, connection_->settings());
-  if (!kBusy.Is(status)) spdlog::error("a checkpoint failed: {}", status.message());
+  LogIfTrouble(WithContext(status, "a checkpoint failed"));
   if (code == SQLITE_IOERR_FSYNC) sync_failed_ = true;
   return {.frames = frames_, .copied = 0, .status = status};
 }

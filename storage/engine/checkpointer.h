@@ -8,7 +8,9 @@
 
 #include "storage/engine/snapshots.h"
 #include "storage/engine/statistics.h"
+#include "storage/engine/wal_room.h"
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
 
@@ -17,9 +19,10 @@ namespace inkwell::storage {
 // SQLite starts the WAL over only if a write finds all of it copied to the database and no reader
 // using it. A thread of its own copies the bulk while writes go on. The writer then pauses to copy
 // the rest and to let the daemon's readers move on. No step waits for another process.
-class Checkpointer {
+class Checkpointer final : private WalPolicy {
  public:
-  Checkpointer(std::unique_ptr<Connection> connection, size_t page_size, Snapshots& snapshots);
+  Checkpointer(std::unique_ptr<Connection> connection, size_t page_size, Snapshots& snapshots,
+               int database_descriptor);
   ~Checkpointer();
 
   // Takes over from the automatic checkpoints of `writer`, which must outlive this.
@@ -35,9 +38,14 @@ class Checkpointer {
   // Why the WAL has not been reset, if it is past its limit. Thread-safe.
   WalHolder holder() const { return holder_; }
 
-  // Copies what no reader keeps it from, and says whether that was all. It then empties the WAL,
-  // unless that is in use. It ends no read. Call it as AfterCommit.
-  absl::StatusOr<bool> CopyAll();
+  struct Outcome {
+    bool copied_all = false;
+    bool emptied = false;
+    bool had_frames = false;
+  };
+  // Copies what no reader keeps it from. If that was all, it empties the WAL unless that is in use.
+  // It ends no read. Call it as AfterCommit.
+  absl::StatusOr<Outcome> CopyAll();
 
  private:
   struct Progress {
@@ -47,25 +55,36 @@ class Checkpointer {
   };
   enum class Background { kIdle, kCopying, kCaughtUp, kStopping };
 
+  int64_t UsualSize() const override { return static_cast<int64_t>(room_.usual); }
+  bool ShouldCut(int64_t file_size) override;
+
+  void NoteFrames(int frames);
+  void MeasureRoom();
+  int frames_to_start() const;
+  int frames_to_insist() const;
   void CopyInBackground();
   Progress Copy();
   void MakeReadyForReset(bool urgent);
   bool AwaitReaders(bool urgent);
 
   Snapshots& snapshots_;
-  const int frames_to_start_;
-  const int frames_to_insist_;
+  const size_t frame_size_;
+  const int database_descriptor_;
   Connection* writer_ = nullptr;
   std::atomic<bool> sync_failed_ = false;
   std::atomic<int> frames_ = 0;
   std::atomic<WalHolder> holder_ = WalHolder::kLargeTransaction;  // Unless a reader is found.
 
   // The writer's own. They move on after each attempt that does not lead to a reset.
-  int next_attempt_ = frames_to_start_;
-  int next_urgent_attempt_ = frames_to_insist_;
+  int next_attempt_ = 0;
+  int next_urgent_attempt_ = 0;
+  int next_measurement_ = 0;
+  WalRoom room_;
 
   absl::Mutex copy_mutex_;
   const std::unique_ptr<Connection> connection_ ABSL_PT_GUARDED_BY(copy_mutex_);
+  // Whether we have let the WAL start over. An earlier daemon may have.
+  bool copied_all_ ABSL_GUARDED_BY(copy_mutex_) = true;
 
   absl::Mutex mutex_;
   Background background_ ABSL_GUARDED_BY(mutex_) = Background::kIdle;

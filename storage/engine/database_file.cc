@@ -3,7 +3,6 @@
 #include <absl/strings/match.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -46,10 +45,8 @@ absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Open(const std::stri
       open(absolute.c_str(), (shared ? O_RDONLY : O_RDWR | O_CREAT) | O_CLOEXEC, 0600);
   if (descriptor < 0) return kCannotOpen(path, ": ", std::generic_category().message(errno));
   std::unique_ptr<DatabaseFile> file(new DatabaseFile(absolute, descriptor));
-  if (flock(descriptor, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0) {
-    if (errno == EWOULDBLOCK) return kCannotOpen("another daemon is already serving ", path);
-    return kCannotOpen("cannot lock ", path, ": ", std::generic_category().message(errno));
-  }
+  ABSL_RETURN_IF_ERROR(file->Lock(shared, path));
+
   // A power failure can tear the first page of a new database, which its journal then undoes.
   if (!shared && fs::file_size(absolute.string() + "-journal", error) > 0 && !error) return file;
   // SQLite would take a file of one byte for an empty database, and overwrite it.
@@ -61,12 +58,25 @@ absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::Open(const std::stri
   return file;
 }
 
-bool DatabaseFile::IsAtPath() const {
-  struct stat named{};
-  struct stat held{};
-  return stat(path_.c_str(), &named) == 0 && fstat(descriptor_, &held) == 0 &&
-         named.st_dev == held.st_dev && named.st_ino == held.st_ino;
+absl::StatusOr<std::unique_ptr<DatabaseFile>> DatabaseFile::ClaimSidecar(
+    const std::string& path, const std::string& database) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return kCannotOpen(path, ": ", std::generic_category().message(errno));
+  std::unique_ptr<DatabaseFile> file(new DatabaseFile(path, descriptor));
+  ABSL_RETURN_IF_ERROR(file->Lock(/*shared=*/false, database));
+  return file;
 }
+
+DatabaseFile::DatabaseFile(std::string path, int descriptor)
+    : path_(std::move(path)), descriptor_(descriptor), id_(FileId::Of(descriptor)) {}
+
+absl::Status DatabaseFile::Lock(bool shared, std::string_view database) const {
+  if (flock(descriptor_, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return absl::OkStatus();
+  if (errno == EWOULDBLOCK) return kCannotOpen("another daemon is already serving ", database);
+  return kCannotOpen("cannot lock ", path_, ": ", std::generic_category().message(errno));
+}
+
+bool DatabaseFile::IsAtPath() const { return FileId::At(path_.c_str()) == id_; }
 
 DatabaseFile::~DatabaseFile() { close(descriptor_); }
 

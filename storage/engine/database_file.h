@@ -3,7 +3,10 @@
 #include <absl/status/statusor.h>
 
 #include <memory>
+#include <optional>
 #include <string>
+
+#include "proto/support/file_id.h"
 
 namespace inkwell::storage {
 
@@ -18,6 +21,10 @@ class DatabaseFile {
   // For reading a file that is complete without a journal. It keeps out only a daemon that writes.
   static absl::StatusOr<std::unique_ptr<DatabaseFile>> Share(const std::string& path);
 
+  // The same claim on the WAL or the index of `database`, which must exist.
+  static absl::StatusOr<std::unique_ptr<DatabaseFile>> ClaimSidecar(const std::string& path,
+                                                                    const std::string& database);
+
   DatabaseFile(const DatabaseFile&) = delete;
   ~DatabaseFile();
 
@@ -28,11 +35,13 @@ class DatabaseFile {
 
  private:
   static absl::StatusOr<std::unique_ptr<DatabaseFile>> Open(const std::string& path, bool shared);
-  DatabaseFile(std::string path, int descriptor)
-      : path_(std::move(path)), descriptor_(descriptor) {}
+  DatabaseFile(std::string path, int descriptor);
+
+  absl::Status Lock(bool shared, std::string_view database) const;
 
   const std::string path_;
   const int descriptor_;
+  const std::optional<FileId> id_;
 };
 
 }  // namespace inkwell::storage

@@ -4,8 +4,9 @@
 #include <mutex>
 
 #include "storage/engine/checkpointer.h"
-#include "storage/engine/database_file.h"
+#include "storage/engine/primary.h"
 #include "storage/engine/read_pool.h"
+#include "storage/engine/replica.h"
 #include "storage/engine/writer.h"
 #include "storage/sqlite/sql_memory.h"
 #include "storage/sqlite/wal_file.h"
@@ -33,7 +34,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const std::string& path,
     engine->StartReadersAndTicker();
     return engine;
   }
-  ABSL_ASSIGN_OR_RETURN(engine->file_, DatabaseFile::Claim(path));
+  ABSL_ASSIGN_OR_RETURN(engine->primary_, Primary::Claim(path, engine->settings_));
   ABSL_RETURN_IF_ERROR(WithContext(engine->Start(engine->path(), std::move(listeners)), path));
   return engine;
 }
@@ -43,29 +44,34 @@ absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
   ABSL_ASSIGN_OR_RETURN(write_connection_,
                         Connection::Open(path, settings_, {kReadWrite, kWriterCacheSize}));
   ABSL_RETURN_IF_ERROR(SecureWal(*write_connection_));
+  ABSL_RETURN_IF_ERROR(primary_->ClaimSidecars());
   ABSL_ASSIGN_OR_RETURN(const std::string page_size,
                         write_connection_->QueryText("PRAGMA page_size"));
   ABSL_ASSIGN_OR_RETURN(auto connection, Connection::Open(path, settings_, {kReadWrite}));
-  checkpointer_ =
-      std::make_unique<Checkpointer>(std::move(connection), std::stoul(page_size), snapshots_);
+  checkpointer_ = std::make_unique<Checkpointer>(std::move(connection), std::stoul(page_size),
+                                                 snapshots_, primary_->descriptor());
   checkpointer_->Watch(*write_connection_);
   listeners.on_halt = [this, tell = std::move(listeners.on_halt)]() mutable {
     halted_ = true;
     tell();
   };
-  writer_ = std::make_unique<Writer>(*write_connection_, *checkpointer_, std::move(listeners));
+  writer_ =
+      std::make_unique<Writer>(*write_connection_, *primary_, *checkpointer_, std::move(listeners));
   StartReadersAndTicker();
   return absl::OkStatus();
 }
 
 void Engine::StartReadersAndTicker() {
-  read_pool_ = std::make_unique<ReadPool>(path(), settings_, snapshots_, replica_.get());
+  read_pool_ = std::make_unique<ReadPool>(read_source(), settings_, snapshots_);
   ticker_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any timer;
     while (!timer.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
-      if (writer_) writer_->DropExpired();
+      if (writer_) {
+        writer_->DropExpired();
+        writer_->CheckFiles();
+      }
       read_pool_->Tick();
       SubmitDueChores();
     }
@@ -80,7 +86,11 @@ Engine::~Engine() {
   if (writer_) writer_->Stop();
 }
 
-const std::string& Engine::path() const { return replica_ ? replica_->path() : file_->path(); }
+const std::string& Engine::path() const { return replica_ ? replica_->path() : primary_->path(); }
+
+ReadSource& Engine::read_source() const {
+  return replica_ ? static_cast<ReadSource&>(*replica_) : *primary_;
+}
 
 bool Engine::FollowFile() {
   if (!replica_ || !replica_->Refresh()) return false;
@@ -160,7 +170,10 @@ void Engine::AddChore(std::string name, Duration interval, Chore::Step step, Cho
   if (chore.TakeIfDue(Clock::now())) Submit(Side::kWrite, &chore);
 }
 
-absl::StatusOr<bool> Engine::Checkpoint() { return checkpointer_->CopyAll(); }
+absl::StatusOr<bool> Engine::Checkpoint() {
+  ABSL_ASSIGN_OR_RETURN(const Checkpointer::Outcome outcome, checkpointer_->CopyAll());
+  return outcome.copied_all;
+}
 
 void Engine::SubmitDueChores() {
   absl::MutexLock lock(chores_mutex_);
@@ -170,12 +183,10 @@ void Engine::SubmitDueChores() {
 }
 
 absl::StatusOr<std::unique_ptr<QuickReader>> Engine::NewQuickReader(size_t cache_size) {
-  const Connection::Options options{.cache_size = cache_size};
-  std::unique_ptr<Connection> connection;
-  if (!replica_) {
-    ABSL_ASSIGN_OR_RETURN(connection, Connection::Open(path(), settings_, options));
-  }
-  return std::make_unique<QuickReader>(std::move(connection), snapshots_, replica_.get(), options);
+  auto reader = std::make_unique<QuickReader>(read_source(), snapshots_,
+                                              Connection::Options{.cache_size = cache_size});
+  ABSL_RETURN_IF_ERROR(reader->CatchUp());
+  return reader;
 }
 
 void Engine::Drain(Duration grace) {

@@ -20,8 +20,9 @@
 namespace inkwell::storage {
 
 class Checkpointer;
-class DatabaseFile;
+class Primary;
 class ReadPool;
+class Replica;
 class Writer;
 
 // One open database: its writer, its readers and its checkpoints. Thread-safe.
@@ -61,7 +62,8 @@ class Engine {
   void AddChore(std::string name, Duration interval, Chore::Step step,
                 Chore::Start start = Chore::Start::kAfterInterval);
 
-  // For a job that is outside a transaction; see Checkpointer::CopyAll.
+  // For a job that is outside a transaction. Says whether all of the WAL was copied; see
+  // Checkpointer::CopyAll.
   absl::StatusOr<bool> Checkpoint();
 
   absl::StatusOr<std::unique_ptr<QuickReader>> NewQuickReader(size_t cache_size);
@@ -83,6 +85,7 @@ class Engine {
  private:
   explicit Engine(const Settings& settings);
   absl::Status Start(const std::string& path, WriterListeners listeners);
+  ReadSource& read_source() const;
   void StartReadersAndTicker();
   void SubmitDueChores();
   Session::Rules WriteRules(Duration idle_timeout);
@@ -97,7 +100,7 @@ class Engine {
   std::atomic<size_t> read_sessions_ = 0;
   Snapshots snapshots_;
   std::unique_ptr<Replica> replica_;  // If read-only, in place of all from here to the writer.
-  std::unique_ptr<DatabaseFile> file_;
+  std::unique_ptr<Primary> primary_;
   std::unique_ptr<Connection> write_connection_;
   std::unique_ptr<Checkpointer> checkpointer_;
   std::unique_ptr<Writer> writer_;

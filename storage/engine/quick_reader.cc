@@ -1,5 +1,7 @@
 #include "storage/engine/quick_reader.h"
 
+#include "storage/engine/trouble.h"
+
 namespace inkwell::storage {
 namespace {
 
@@ -9,8 +11,7 @@ constexpr Duration kCompileBudget = std::chrono::milliseconds(100);
 }  // namespace
 
 absl::Status QuickReader::CatchUp() {
-  if (replica_ == nullptr || snapshot_) return absl::OkStatus();
-  return replica_->Connect(connection_, options_);
+  return snapshot_ ? absl::OkStatus() : source_.Connect(connection_, options_);
 }
 
 std::optional<absl::Status> QuickReader::TryRead(Work work) {
@@ -39,6 +40,7 @@ std::optional<absl::Status> QuickReader::Try(Work work, Duration budget) {
   const Supervision supervision(*connection_, check);
   absl::Status status = work(*connection_);
   if (kNotBrief.Is(status)) return std::nullopt;
+  LogIfTrouble(status);
   return status;
 }
 

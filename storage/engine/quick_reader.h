@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "storage/engine/replica.h"
+#include "storage/engine/read_source.h"
 #include "storage/engine/snapshots.h"
 #include "storage/sqlite/connection.h"
 
@@ -20,13 +20,8 @@ class QuickReader {
  public:
   using Work = absl::FunctionRef<absl::Status(Connection&)>;
 
-  // With a `replica`, it connects by itself, with `options`, and follows that from copy to copy.
-  QuickReader(std::unique_ptr<Connection> connection, Snapshots& snapshots, Replica* replica,
-              Connection::Options options)
-      : connection_(std::move(connection)),
-        snapshots_(snapshots),
-        replica_(replica),
-        options_(options) {}
+  QuickReader(ReadSource& source, Snapshots& snapshots, Connection::Options options)
+      : source_(source), snapshots_(snapshots), options_(options) {}
 
   // Runs a read if it is brief. Nothing if it was given up, and belongs in the pool.
   std::optional<absl::Status> TryRead(Work work);
@@ -36,15 +31,15 @@ class QuickReader {
 
   void Release() { snapshot_.reset(); }
 
-  // Moves to the replica's current copy, unless a snapshot is open. Each try does so too.
+  // Connects to the file that is served now, unless a snapshot is open. Each try does so too.
   absl::Status CatchUp();
 
  private:
   std::optional<absl::Status> Try(Work work, Duration budget);
 
   std::unique_ptr<Connection> connection_;
+  ReadSource& source_;
   Snapshots& snapshots_;
-  Replica* const replica_;
   const Connection::Options options_;
   std::optional<Snapshot> snapshot_;
 };

@@ -1,5 +1,7 @@
 #include "storage/engine/read_pool.h"
 
+#include "storage/engine/trouble.h"
+
 namespace inkwell::storage {
 
 void ReadPool::Stop() {
@@ -89,7 +91,7 @@ void ReadPool::Serve(Reader& reader) {
     {
       absl::MutexLock lock(mutex_);
       while (reader.job == nullptr && !stopping_) {
-        if (replica_ != nullptr && reader.connection && replica_->IsOutdated(*reader.connection)) {
+        if (reader.connection && source_.IsOutdated(*reader.connection)) {
           reader.connection.reset();
         }
         reader.wake.Wait(&mutex_);
@@ -98,6 +100,7 @@ void ReadPool::Serve(Reader& reader) {
     }
     if (job == nullptr) return;
     absl::Status status = Run(reader, *job);
+    LogIfTrouble(status);
     bool surplus = false;
     {
       absl::MutexLock lock(mutex_);
@@ -114,11 +117,7 @@ void ReadPool::Serve(Reader& reader) {
 }
 
 absl::Status ReadPool::Run(Reader& reader, Job& job) {
-  if (replica_ != nullptr) {
-    ABSL_RETURN_IF_ERROR(replica_->Connect(reader.connection, {}));
-  } else if (!reader.connection) {
-    ABSL_ASSIGN_OR_RETURN(reader.connection, Connection::Open(path_, settings_, {}));
-  }
+  ABSL_RETURN_IF_ERROR(source_.Connect(reader.connection, {}));
   Connection& connection = *reader.connection;
   const Snapshot snapshot(snapshots_, connection, job.may_hold_wal);
   const auto check = [&]() -> absl::Status {

@@ -5,12 +5,11 @@
 #include <atomic>
 #include <list>
 #include <memory>
-#include <string>
 #include <thread>
 #include <vector>
 
 #include "storage/engine/job_queue.h"
-#include "storage/engine/replica.h"
+#include "storage/engine/read_source.h"
 #include "storage/engine/snapshots.h"
 #include "storage/engine/statistics.h"
 
@@ -22,9 +21,8 @@ namespace inkwell::storage {
 // up to Settings::max_snapshots of them, so that short reads never wait for long ones. Thread-safe.
 class ReadPool {
  public:
-  // With a `replica`, it reads that in place of `path`.
-  ReadPool(std::string path, const Settings& settings, Snapshots& snapshots, Replica* replica)
-      : path_(std::move(path)), settings_(settings), snapshots_(snapshots), replica_(replica) {}
+  ReadPool(ReadSource& source, const Settings& settings, Snapshots& snapshots)
+      : source_(source), settings_(settings), snapshots_(snapshots) {}
 
   // Fails the queued jobs, and waits for the running ones. Call it before destruction.
   void Stop();
@@ -63,10 +61,9 @@ class ReadPool {
   void Serve(Reader& reader);
   absl::Status Run(Reader& reader, Job& job);
 
-  const std::string path_;
+  ReadSource& source_;
   const Settings& settings_;
   Snapshots& snapshots_;
-  Replica* const replica_;
   std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
 
   absl::Mutex mutex_;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "storage/sqlite/connection.h"
+#include "storage/engine/read_source.h"
 
 namespace inkwell::storage {
 
@@ -17,14 +17,14 @@ inline absl::Status ReadOnlyDaemon() {
 
 // What a read-only daemon serves: the last sound copy of a database that was found at one path.
 // A connection stays with the copy that it was opened on. Thread-safe, but for Refresh.
-class Replica {
+class Replica final : public ReadSource {
  public:
   static absl::StatusOr<std::unique_ptr<Replica>> Open(const std::string& path,
                                                        const Settings& settings);
 
-  // Makes `connection`, which may be null, one to the current copy. Call it before each snapshot.
-  absl::Status Connect(std::unique_ptr<Connection>& connection, Connection::Options options);
-  bool IsOutdated(Connection& connection) const;
+  absl::Status Connect(std::unique_ptr<Connection>& connection,
+                       Connection::Options options) override;
+  bool IsOutdated(Connection& connection) const override;
 
   // Looks at the path, and says whether the current copy or status() is now another.
   bool Refresh();

@@ -6,6 +6,8 @@
 #include <ranges>
 
 #include "proto/support/busy_poll.h"
+#include "proto/support/text.h"
+#include "storage/engine/trouble.h"
 #include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
@@ -25,8 +27,10 @@ constexpr Duration kSavepointPeriod = std::chrono::seconds(1);
 
 }  // namespace
 
-Writer::Writer(Connection& connection, Checkpointer& checkpointer, WriterListeners listeners)
+Writer::Writer(Connection& connection, Primary& primary, Checkpointer& checkpointer,
+               WriterListeners listeners)
     : connection_(connection),
+      primary_(primary),
       checkpointer_(checkpointer),
       listeners_(std::move(listeners)),
       thread_([this] { Loop(); }) {}
@@ -67,6 +71,13 @@ void Writer::DropExpired() {
   FailQueued([&](const Job& job) { return job.deadline.Check(now, drain_deadline_); });
 }
 
+void Writer::CheckFiles() {
+  if (primary_.CheckInPlace().ok()) return;
+  absl::MutexLock lock(mutex_);
+  check_files_ = true;
+  wake_.Signal();
+}
+
 void Writer::Drain(TimePoint deadline) {
   drain_deadline_ = deadline;
   absl::MutexLock lock(mutex_);
@@ -84,23 +95,36 @@ void Writer::Loop() {
   while (true) {
     // Every request holds some memory; upkeep that holds none can wait for the poll to end.
     BusyPoll(connection_.settings().busy_poll, [this] { return queue_.bytes() > 0; });
+    bool has_jobs = false;
+    bool stopping = false;
     {
       absl::MutexLock lock(mutex_);
-      while (queue_.empty() && !stopping_) wake_.Wait(&mutex_);
-      if (queue_.empty()) return;
+      while (queue_.empty() && !stopping_ && !std::exchange(check_files_, false)) {
+        wake_.Wait(&mutex_);
+      }
+      has_jobs = !queue_.empty();
+      stopping = stopping_;
     }
-    if (HaltIfSyncFailed()) continue;
-    if (absl::Status begun = Begin(); begun.ok()) {
-      RunGroup();
-    } else if (!kBusy.Is(begun)) {
-      FailQueued([&](const Job&) { return begun; });
-    }
-    const bool halted = HaltIfSyncFailed();
-    Deliver(std::exchange(group_, {}));
-    if (std::exchange(announced_, false)) listeners_.on_announced_commit();
-    if (!halted) checkpointer_.AfterCommit();
-    HaltIfSyncFailed();
+    if (!has_jobs) displacement_ = primary_.CheckInPlace();
+    if (!HaltIfUnsafe() && has_jobs) WriteGroup();
+    if (stopping && !has_jobs) return;
   }
+}
+
+void Writer::WriteGroup() {
+  if (absl::Status begun = Begin(); begun.ok()) {
+    RunGroup();
+  } else if (!kBusy.Is(begun)) {
+    LogIfTrouble(begun);
+    FailQueued([&](const Job&) { return begun; });
+  }
+  MakeRoomIfDiskIsFull();
+  const bool halted = HaltIfUnsafe();
+  for (const Answer& answer : group_) LogIfTrouble(answer.status);
+  Deliver(std::exchange(group_, {}));
+  if (std::exchange(announced_, false)) listeners_.on_announced_commit();
+  if (!halted) checkpointer_.AfterCommit();
+  HaltIfUnsafe();
 }
 
 // Jobs stay in the queue while another process has the lock, so that each can expire alone.
@@ -175,6 +199,8 @@ absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
   const Supervision supervision(connection_, check);
   if (job.outside_transaction) {
     connection_.Rollback();  // It has waited for other processes' locks like any other job.
+    displacement_ = primary_.CheckInPlace();
+    ABSL_RETURN_IF_ERROR(displacement_);
     return job.Run(connection_);
   }
   const auto run = [&]() -> absl::Status {
@@ -188,13 +214,15 @@ absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
 void Writer::Commit() {
   const bool observed = listeners_.on_commit && !group_.empty();
   const TimePoint began = observed ? Clock::now() : TimePoint();
+  displacement_ = primary_.CheckInPlace();
+  if (!displacement_.ok()) return RequeueGroup({});
   absl::Status status = CommitToWal(connection_);
   if (observed && status.ok()) listeners_.on_commit(group_.size(), Clock::now() - began);
   announced_ = status.ok() && connection_.TakeAnnouncement();
   if (status.ok()) return;
   connection_.Rollback();
   if (kOutcomeUnknown.Is(status)) {
-    spdlog::error("{}", status.message());
+    spdlog::error("{}", Printable(status.message()));
   } else if (group_.size() > 1) {
     return RequeueGroup(std::vector<size_t>(group_.size(), 1));  // Each meets its own fate.
   }
@@ -209,21 +237,45 @@ void Writer::RequeueGroup(std::vector<size_t> sizes) {
   group_.clear();
 }
 
-// The kernel may have dropped what it could not store, and the next sync would not say so.
-bool Writer::HaltIfSyncFailed() {
-  if (halted_ || !(checkpointer_.sync_failed() || WalSyncFailed(connection_))) return halted_;
+// A quota, a limit on the size of files or another program can take the room that the WAL was
+// given. What the WAL holds is then often all that is missing.
+void Writer::MakeRoomIfDiskIsFull() {
+  const auto found_no_room = [](const Answer& answer) { return kDiskFull.Is(answer.status); };
+  if (std::ranges::none_of(group_, found_no_room) || WalSyncFailed(connection_)) return;
+  const absl::StatusOr<Checkpointer::Outcome> copy = checkpointer_.CopyAll();
+  const bool gained = copy.ok() && copy->emptied && copy->had_frames;
+  if (gained && group_.size() == 1 && !group_[0].job->exclusive) RequeueGroup({1});
+}
+
+bool Writer::HaltIfUnsafe() {
+  if (!displacement_.ok() && !std::exchange(left_files_, true)) {
+    LeaveDisplacedFiles();
+    Halt(kWriterHalted(ToError(displacement_).message()));
+  } else if (!halted_ && (checkpointer_.sync_failed() || WalSyncFailed(connection_))) {
+    // The kernel may have dropped what it could not store, and the next sync would not say so.
+    Halt(kWriterHalted(
+        "a sync has failed, so the daemon writes nothing more until it is restarted"));
+  }
+  return halted_;
+}
+
+// Our descriptors still lead to the right files, wherever those are now.
+void Writer::LeaveDisplacedFiles() {
+  const bool may_copy = !halted_ && !WalSyncFailed(connection_) && primary_.OwnsWal();
+  primary_.AbandonSidecars(may_copy &&
+                           checkpointer_.CopyAll().value_or(Checkpointer::Outcome()).emptied);
+}
+
+void Writer::Halt(const absl::Status& refusal) {
   halted_ = true;
-  absl::Status refusal =
-      kWriterHalted("a sync has failed, so the daemon writes nothing more until it is restarted");
-  spdlog::critical("{}", refusal.message());
   KeepWalOnClose(connection_);
   listeners_.on_halt();
   {
     absl::MutexLock lock(mutex_);
     refusal_ = refusal;
   }
+  spdlog::critical("{}", Printable(refusal.message()));
   FailQueued([&](const Job&) { return refusal; });
-  return true;
 }
 
 }  // namespace inkwell::storage

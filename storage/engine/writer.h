@@ -10,6 +10,7 @@
 
 #include "storage/engine/checkpointer.h"
 #include "storage/engine/job_queue.h"
+#include "storage/engine/primary.h"
 #include "storage/engine/statistics.h"
 #include "storage/engine/writer_listeners.h"
 
@@ -19,7 +20,8 @@ namespace inkwell::storage {
 // transaction, and answers each after the commit. Thread-safe.
 class Writer {
  public:
-  Writer(Connection& connection, Checkpointer& checkpointer, WriterListeners listeners);
+  Writer(Connection& connection, Primary& primary, Checkpointer& checkpointer,
+         WriterListeners listeners);
 
   // Runs what is queued, then ends the thread. Call it before destruction.
   void Stop();
@@ -32,11 +34,15 @@ class Writer {
   // Answers the queued jobs whose callers have stopped waiting.
   void DropExpired();
 
+  // Has the thread halt, if the files are no longer at their paths.
+  void CheckFiles();
+
   // Refuses new jobs, and fails those that are not done by `deadline`.
   void Drain(TimePoint deadline);
 
  private:
   void Loop();
+  void WriteGroup();
   absl::Status Begin();
   absl::Status CheckWhileLockedOut(TimePoint since);
   void RunGroup();
@@ -45,9 +51,13 @@ class Writer {
   void Commit();
   void RequeueGroup(std::vector<size_t> sizes);
   void FailQueued(absl::FunctionRef<absl::Status(const Job&)> check);
-  bool HaltIfSyncFailed();
+  void MakeRoomIfDiskIsFull();
+  bool HaltIfUnsafe();
+  void Halt(const absl::Status& refusal);
+  void LeaveDisplacedFiles();
 
   Connection& connection_;
+  Primary& primary_;
   Checkpointer& checkpointer_;
   WriterListeners listeners_;
   std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
@@ -57,6 +67,7 @@ class Writer {
   JobQueue queue_;  // Guarded by mutex_.
   absl::Status refusal_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+  bool check_files_ ABSL_GUARDED_BY(mutex_) = false;
 
   // The thread's own.
   std::vector<Answer> group_;
@@ -64,6 +75,8 @@ class Writer {
   TimePoint savepoints_until_;
   bool announced_ = false;
   bool halted_ = false;
+  absl::Status displacement_;
+  bool left_files_ = false;
 
   std::jthread thread_;
 };

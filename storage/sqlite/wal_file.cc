@@ -74,7 +74,6 @@ class WalFile : public sqlite3_file {
     // Without a sync, nothing would tell us to write the frames before SQLite publishes them.
     joining_ = settings.durability == Durability::kFull;
     may_hold_commit_ = false;
-    extend_up_to_ = static_cast<int64_t>(UsualWalSize(settings));
     commit_bytes_ = 0;
   }
   // Says whether all was written. The rest is dropped: the lock has gone, and its place with it.
@@ -101,6 +100,8 @@ class WalFile : public sqlite3_file {
     // Some file systems need room to overwrite, and a full disk must not keep reads from starting.
     return code == SQLITE_OK || code == SQLITE_FULL ? SyncNow(SQLITE_SYNC_NORMAL) : code;
   }
+
+  void set_policy(WalPolicy& policy) { policy_ = &policy; }
 
   // Of the latest commit.
   bool may_hold_commit() const { return may_hold_commit_; }
@@ -133,7 +134,9 @@ class WalFile : public sqlite3_file {
 
   static int Write(sqlite3_file* file, const void* data, int size, sqlite3_int64 offset) {
     WalFile& self = From(file);
-    if (offset == 0) self.known_size_ = 0;  // It starts over, and may have been cut.
+    if (offset == 0) {
+      if (const int code = self.StartOver(); code != SQLITE_OK) return code;
+    }
     if (!self.joining_) return self.WriteNow(data, size, offset);
     if (offset != self.pending_end_ || self.pending_.size() + size > kLargestWrite) {
       if (const int code = self.Flush(); code != SQLITE_OK) return code;
@@ -152,6 +155,17 @@ class WalFile : public sqlite3_file {
     const bool header_is_synced = self.pending_end_ > kHeaderSize;
     if (self.joining_ && header_is_synced && self.commit_bytes_ <= kSmallCommit) self.ExtendAhead();
     return self.SyncNow(flags);
+  }
+
+  // Before a new header is written. All of the old frames are in the database, and synced there.
+  int StartOver() {
+    known_size_ = 0;
+    sqlite3_int64 size = 0;
+    int code = inner_->pMethods->xFileSize(inner_, &size);
+    if (code != SQLITE_OK || size <= kHeaderSize) return code;
+    if (policy_ == nullptr || !policy_->ShouldCut(size)) return SQLITE_OK;
+    code = inner_->pMethods->xTruncate(inner_, kHeaderSize);
+    return code == SQLITE_OK ? SyncNow(SQLITE_SYNC_NORMAL) : code;
   }
 
   int SyncNow(int flags) {
@@ -196,7 +210,8 @@ class WalFile : public sqlite3_file {
   // A failure costs only speed.
   void ExtendAhead() {
     const auto has_room = [&] { return pending_end_ + int64_t{kSmallCommit} <= known_size_; };
-    if (has_room() || pending_end_ + int64_t{kExtension} > extend_up_to_) return;
+    if (has_room() || policy_ == nullptr) return;
+    if (pending_end_ + int64_t{kExtension} > policy_->UsualSize()) return;
     if (inner_->pMethods->xFileSize(inner_, &known_size_) != SQLITE_OK || has_room()) return;
     const std::string zeros(kLargestWrite, '\0');
     for (size_t added = 0; added < kExtension; added += kLargestWrite) {
@@ -218,7 +233,7 @@ class WalFile : public sqlite3_file {
   std::string pending_;
   int64_t pending_end_ = 0;
   size_t commit_bytes_ = 0;
-  int64_t extend_up_to_ = 0;
+  WalPolicy* policy_ = nullptr;
   sqlite3_int64 known_size_ = 0;
 };
 
@@ -261,6 +276,10 @@ absl::Status SecureWal(Connection& connection) {
   connection.Rollback();
   if (!status.ok()) KeepWalOnClose(connection);
   return status;
+}
+
+void SetWalPolicy(Connection& connection, WalPolicy& policy) {
+  if (WalFile* wal = WalFile::Of(connection)) wal->set_policy(policy);
 }
 
 absl::Status CommitToWal(Connection& connection) {

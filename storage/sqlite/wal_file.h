@@ -16,10 +16,18 @@ namespace inkwell::storage {
 
 class Connection;
 
-// The size at which the WAL is due to be started over.
-inline size_t UsualWalSize(const Settings& settings) {
-  return std::min(64 * kMiB, settings.max_wal_size / 4);
-}
+// What the layer asks about the WAL's file, on the writer's thread and under the write lock.
+class WalPolicy {
+ public:
+  // How far the file may be extended ahead of the commits.
+  virtual int64_t UsualSize() const = 0;
+
+  // Whether to drop the old frames when the WAL starts over, in place of overwriting them in turn.
+  virtual bool ShouldCut(int64_t file_size) = 0;
+
+ protected:
+  ~WalPolicy() = default;
+};
 
 // Registers the layer over the default VFS, the first time, and gives its name.
 const char* WalLayerName();
@@ -27,6 +35,9 @@ const char* WalLayerName();
 // Makes durable what an earlier process has left in the WAL, before anyone is shown it. After a
 // kill or a failed sync, it may be in the kernel's cache alone. Waits for no other process.
 absl::Status SecureWal(Connection& connection);
+
+// `policy` must outlive the connection's last write.
+void SetWalPolicy(Connection& connection, WalPolicy& policy);
 
 // Commits the open write transaction. Fails with kOutcomeUnknown if the commit may be in the WAL
 // all the same; after any other failure it is not.

@@ -104,5 +104,34 @@ TEST_F(LitestreamTest, EveryWriteUnderLoadIsRestoredAndServed) {
   }
 }
 
+// Litestream's last frame is then still in the file, after the frames of the new WAL.
+TEST_F(LitestreamTest, WritesWhileItIsStoppedSurviveARestartOfTheWal) {
+  const auto replicate_all = [&] {
+    const auto litestream = Process::Spawn(Litestream("replicate")).value();
+    const std::string copy = elsewhere.File("copy.db");
+    ASSERT_TRUE(Eventually([&] {
+      std::filesystem::remove(copy);
+      return RestoreTo(copy).exit_code == 0 &&
+             Outsider(copy).Run("SELECT * FROM counter").value_or(Lines()) ==
+                 Rows("SELECT * FROM counter");
+    })) << litestream->output(Process::kStdout);
+    StopLitestream(*litestream);
+    EXPECT_EQ(Outsider(copy).Rows("SELECT tag FROM item ORDER BY id"), Tags());
+  };
+  const auto wal_salt = [&] { return ReadFile(daemon.database() + "-wal").substr(16, 8); };
+  Must("CREATE TABLE counter AS SELECT 0 AS n");
+  for (const bool checkpoint_is_ours : {true, false}) {
+    Restart({"--max-wal-size", "1MiB"});
+    for (int i = 0; i < 15; ++i) Must("UPDATE counter SET n = n + 1");
+    ASSERT_NO_FATAL_FAILURE(replicate_all());
+    MustExecute(InsertTag(checkpoint_is_ours ? "ours" : "theirs"));
+    if (!checkpoint_is_ours) Outsider(daemon.database()).Rows("PRAGMA wal_checkpoint");
+    for (const std::string salt = wal_salt(); wal_salt() == salt && !HasFailure();) {
+      Must("UPDATE counter SET n = n + 1");
+    }
+    ASSERT_NO_FATAL_FAILURE(replicate_all());
+  }
+}
+
 }  // namespace
 }  // namespace inkwell::test

@@ -1,0 +1,90 @@
+#include "storage/engine/primary.h"
+
+#include <absl/time/clock.h>
+#include <spdlog/spdlog.h>
+
+#include <filesystem>
+
+#include "proto/support/text.h"
+
+namespace inkwell::storage {
+namespace {
+
+// SQLite keeps them beside the file that a link leads to.
+std::string SidecarOf(const std::string& database, std::string_view suffix) {
+  std::error_code error;
+  return absl::StrCat(std::filesystem::weakly_canonical(database, error).string(), suffix);
+}
+
+// SQLite would share the sidecars of a database that was moved away, or discard them.
+absl::Status CheckSidecarsAreFree(const std::string& database) {
+  std::error_code error;
+  for (const std::string_view suffix : {"-wal", "-shm"}) {
+    const std::string sidecar = SidecarOf(database, suffix);
+    if (database.empty() || !std::filesystem::exists(sidecar, error)) continue;
+    if (!std::filesystem::exists(database, error) && suffix == "-wal") {
+      return kCannotOpen(database, " is missing, but ", sidecar,
+                         " is there; put the database back, or remove its -wal and -shm files to "
+                         "start an empty one");
+    }
+    ABSL_RETURN_IF_ERROR(DatabaseFile::ClaimSidecar(sidecar, database).status());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Primary>> Primary::Claim(const std::string& path,
+                                                        const Settings& settings) {
+  ABSL_RETURN_IF_ERROR(CheckSidecarsAreFree(path));
+  ABSL_ASSIGN_OR_RETURN(auto database, DatabaseFile::Claim(path));
+  return std::unique_ptr<Primary>(new Primary(std::move(database), settings));
+}
+
+absl::Status Primary::ClaimSidecars() {
+  ABSL_ASSIGN_OR_RETURN(wal_, DatabaseFile::ClaimSidecar(SidecarOf(path(), "-wal"), path()));
+  ABSL_ASSIGN_OR_RETURN(index_, DatabaseFile::ClaimSidecar(SidecarOf(path(), "-shm"), path()));
+  return CheckInPlace();
+}
+
+absl::Status Primary::CheckInPlace() {
+  for (const DatabaseFile* file : {database_.get(), wal_.get(), index_.get()}) {
+    if (displaced_ == nullptr && !file->IsAtPath()) displaced_ = file;
+  }
+  if (displaced_ == nullptr) return absl::OkStatus();
+  return kIoError(displaced_.load()->path(),
+                  " was deleted, moved or replaced under the daemon, which serves nothing more; "
+                  "stop it, put the right database at its path, and start it again");
+}
+
+bool Primary::OwnsWal() const {
+  return index_->IsAtPath() || !database_->IsAtPath() || !wal_->IsAtPath();
+}
+
+// An empty WAL harms no other database, and keeps a restart from serving a new, empty one.
+void Primary::AbandonSidecars(bool wal_is_empty) {
+  if (database_->IsAtPath()) return;
+  std::error_code error;
+  if (!wal_is_empty && wal_->IsAtPath()) {
+    const std::string aside = absl::StrCat(wal_->path(), ".", absl::ToUnixSeconds(absl::Now()));
+    std::filesystem::rename(wal_->path(), aside, error);
+    spdlog::critical(
+        "the last commits of the displaced database are in {}; give that file the database's new "
+        "name with -wal added before you open it",
+        Printable(error ? wal_->path() : aside));
+  }
+  if (index_->IsAtPath()) std::filesystem::remove(index_->path(), error);
+}
+
+absl::Status Primary::Connect(std::unique_ptr<Connection>& connection,
+                              Connection::Options options) {
+  if (connection && displaced_ == nullptr) return absl::OkStatus();
+  // SQLite opens by name, so the name must lead to our files both before and after.
+  ABSL_RETURN_IF_ERROR(CheckInPlace());
+  ABSL_ASSIGN_OR_RETURN(auto opened, Connection::Open(path(), settings_, options));
+  ABSL_RETURN_IF_ERROR(CheckInPlace());
+  connection = std::move(opened);
+  return absl::OkStatus();
+}
+
+}  // namespace inkwell::storage
