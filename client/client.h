@@ -152,6 +152,9 @@ class Client {
                                                             CallOptions options = {});
 
   absl::StatusOr<v1::GetStatusResponse> GetStatus(CallOptions options = {});
+
+  // Succeeds if the daemon answers and does all of its work. It needs no token.
+  absl::Status CheckHealth(CallOptions options = {});
   // None of these has a deadline unless `options` gives one.
   absl::StatusOr<v1::CheckResponse> Check(CallOptions options = {});
   absl::StatusOr<v1::CheckpointResponse> Checkpoint(CallOptions options = {});

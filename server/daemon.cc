@@ -23,14 +23,13 @@ using std::chrono::milliseconds;
 // On shutdown, queued and running work gets the first, and its replies the rest of the second.
 constexpr milliseconds kWorkGrace(2000);
 constexpr milliseconds kReplyGrace(2500);
+// gRPC answers a bare CANCELLED once it has shut down, so it does that only after a lull this long.
+constexpr milliseconds kLull(25);
 
 constexpr size_t kQuickReaderCaches = 32 * storage::kMiB;  // Shared out among the loops.
 
 // The part of each limit that clients which do not read may hold.
 constexpr double kShareOfStalledCalls = 0.5;
-
-// The writer and the readers need cores too.
-size_t LoopCount() { return std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U); }
 
 }  // namespace
 
@@ -95,10 +94,13 @@ void Daemon::FollowDatabase() {
 void Daemon::Refresh() {
   FollowDatabase();
   ShedStalledCalls();
+  listeners_.LogLostSockets();
   if (const absl::Status status = ReloadTokens(); !status.ok()) {
     spdlog::error("the tokens stay as they were: {}", Printable(status.message()));
   }
 }
+
+bool Daemon::NeedsRestart() const { return engine_->halted() && !flags_.settings.read_only; }
 
 void Daemon::ShedStalledCalls() {
   using enum storage::Engine::Side;
@@ -126,7 +128,7 @@ absl::Status Daemon::ReloadTokens() {
 
 absl::Status Daemon::Listen() {
   using Reader = std::unique_ptr<storage::QuickReader>;
-  std::vector<std::pair<Reader, Reader>> readers(LoopCount());
+  std::vector<std::pair<Reader, Reader>> readers(flags_.event_loops);
   for (auto& [reader, side_reader] : readers) {
     ABSL_ASSIGN_OR_RETURN(reader, engine_->NewQuickReader(kQuickReaderCaches / readers.size()));
     ABSL_ASSIGN_OR_RETURN(side_reader, engine_->NewQuickReader(storage::kMiB));
@@ -154,13 +156,27 @@ Daemon::~Daemon() {
   engine_.reset();  // Its threads may still be inside a loop's Post.
 }
 
+bool Daemon::AwaitLull(storage::TimePoint deadline) const {
+  uint64_t seen = 0;
+  storage::TimePoint last_arrival;
+  for (storage::TimePoint now; (now = storage::Clock::now()) < deadline;) {
+    uint64_t arrivals = 0;
+    for (const auto& loop : loops_) arrivals += loop->arrivals();
+    if (std::exchange(seen, arrivals) != arrivals) last_arrival = now;
+    const bool idle = std::ranges::none_of(loops_, &EventLoop::active_calls);
+    if (!idle) last_arrival = now;
+    if (now - last_arrival >= kLull) return true;
+    std::this_thread::sleep_for(milliseconds(2));
+  }
+  return false;
+}
+
 void Daemon::Drain() {
   for (const auto& loop : loops_) loop->Drain();
   engine_->Drain(kWorkGrace);
-  const storage::TimePoint deadline = storage::Clock::now() + kReplyGrace;
-  while (std::ranges::any_of(loops_, &EventLoop::active_calls) &&
-         storage::Clock::now() < deadline) {
-    std::this_thread::sleep_for(milliseconds(2));
+  // A closed connection at least tells a client to look for the next daemon.
+  if (!AwaitLull(storage::Clock::now() + kReplyGrace)) {
+    grpc_server_cancel_all_calls(server_->c_server());
   }
   // gRPC would wait for clients to hang up, which an idle one never does.
   server_->Shutdown(std::chrono::system_clock::now() + milliseconds(50));

@@ -27,6 +27,9 @@ class Daemon {
   // Takes up changes to the files that the daemon follows, and sheds stalled calls.
   void Refresh();
 
+  // Whether it has stopped writing, which only a restart mends.
+  bool NeedsRestart() const;
+
   std::string addresses() const { return listeners_.Describe(); }
 
  private:
@@ -35,6 +38,7 @@ class Daemon {
   void ShedStalledCalls();
   absl::Status ReloadTokens();
   absl::Status Listen();
+  bool AwaitLull(storage::TimePoint deadline) const;
   void Drain();
 
   const Flags& flags_;

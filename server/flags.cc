@@ -5,10 +5,12 @@
 #include <absl/time/time.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 
 #include "proto/support/version.h"
 #include "server/config_file.h"
+#include "server/machine.h"
 
 namespace inkwell::server {
 namespace {
@@ -135,7 +137,19 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
           "Temporary files of all running statements", kAnySize);
 }
 
+Flags DefaultsFor(const Machine& machine) {
+  Flags flags;
+  // The writer and the readers need CPUs too.
+  flags.event_loops = std::clamp<size_t>(machine.cpus / 2, 1, 8);
+  flags.settings.readers = std::max(flags.settings.readers, machine.cpus);
+  // Polling would use up the quota, and the kernel would then stop the daemon for a while.
+  if (machine.has_cpu_quota) flags.settings.busy_poll = {};
+  return flags;
+}
+
 void AddCallLimits(CLI::App& app, Flags& flags) {
+  app.add_option("--event-loops", flags.event_loops, "Threads that serve sockets and brief reads")
+      ->check(CLI::Range(1, 64));
   app.add_option("--max-connections", flags.max_connections, "Connections to each listener")
       ->check(CLI::Range(1, 1'000'000));
   app.add_option("--max-calls", flags.call_limits.max_calls,
@@ -149,7 +163,7 @@ void AddCallLimits(CLI::App& app, Flags& flags) {
 }  // namespace
 
 std::expected<Flags, int> ParseFlags(int argc, char** argv) {
-  Flags flags;
+  Flags flags = DefaultsFor(Machine::Inspect());
   CLI::App app("Serves one SQLite file over gRPC.", "inkwelld");
   app.option_defaults()->always_capture_default();
   app.add_option("--database", flags.database, "The SQLite file; created if absent")

@@ -27,6 +27,7 @@ struct Flags {
   std::string log_level = "info";
   std::string log_format = "text";
   std::string metrics_address;
+  size_t event_loops = 1;
   size_t max_connections = 4096;  // On each listener.
   CallLimits::Options call_limits;
   storage::Settings settings;

@@ -5,7 +5,9 @@
 #include <absl/strings/strip.h>
 #include <arpa/inet.h>
 #include <grpcpp/security/server_credentials.h>
+#include <spdlog/spdlog.h>
 
+#include "proto/support/text.h"
 #include "proto/support/transport.h"
 #include "server/tls.h"
 
@@ -99,11 +101,23 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listeners::Start(grpc::ServerBuild
   return server;
 }
 
-absl::Status Listeners::OpenSockets() const {
+absl::Status Listeners::OpenSockets() {
   for (const std::filesystem::path& socket : sockets_) {
     ABSL_RETURN_IF_ERROR(SetSocketAccess(socket, flags_.socket_mode, socket_group_));
+    open_sockets_[socket] = FileId::At(socket.c_str());
   }
   return absl::OkStatus();
+}
+
+void Listeners::LogLostSockets() {
+  std::erase_if(open_sockets_, [](const auto& socket) {
+    if (FileId::At(socket.first.c_str()) == socket.second) return false;
+    spdlog::error(
+        "the socket {} was deleted or replaced, so no new client can connect to it; restart the "
+        "daemon",
+        Printable(socket.first.string()));
+    return true;
+  });
 }
 
 std::string Listeners::Describe() const {

@@ -4,10 +4,12 @@
 #include <grpcpp/server_builder.h>
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "proto/support/file_id.h"
 #include "server/flags.h"
 #include "server/rpc/gate.h"
 #include "server/unix_socket.h"
@@ -32,7 +34,10 @@ class Listeners {
 
   // Builds and starts the server. Its sockets are private until OpenSockets.
   absl::StatusOr<std::unique_ptr<grpc::Server>> Start(grpc::ServerBuilder& builder);
-  absl::Status OpenSockets() const;
+  absl::Status OpenSockets();
+
+  // Logs each socket that has been deleted or replaced since then, once.
+  void LogLostSockets();
 
   // For the log, with the ports that were chosen.
   std::string Describe() const;
@@ -43,6 +48,7 @@ class Listeners {
 
   const Flags& flags_;
   std::vector<std::filesystem::path> sockets_;
+  std::map<std::filesystem::path, std::optional<FileId>> open_sockets_;
   std::optional<gid_t> socket_group_;
   std::shared_ptr<grpc::ServerCredentials> tcp_credentials_ = grpc::InsecureServerCredentials();
   std::vector<HostPort> tcp_;

@@ -30,6 +30,7 @@ void ServeUntilStopped(inkwell::server::Daemon& daemon, const sigset_t& signals)
   for (int signal = 0; signal != SIGTERM && signal != SIGINT;
        signal = sigtimedwait(&signals, nullptr, &kSecond)) {
     daemon.Refresh();
+    if (!daemon.NeedsRestart()) inkwell::server::FeedWatchdog();
   }
 }
 

@@ -106,7 +106,7 @@ class EngineGauges final : public prometheus::Collectable {
       family.Add(labels).Set(static_cast<double>(value));
     };
     const storage::Statistics now = engine_.GetStatistics();
-    set("inkwell_writer_halted", "1 once a failed sync has ended writing", engine_.halted());
+    set("inkwell_writer_halted", "1 once the daemon has stopped writing", engine_.halted());
     set("inkwell_file_bytes", "The size of the database file", now.file_bytes);
     set("inkwell_wal_bytes", "The size of the WAL", now.wal_bytes);
     for (const storage::WalHolder holder : {kLargeTransaction, kLongRead, kOtherProcess}) {

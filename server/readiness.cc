@@ -42,4 +42,8 @@ void NotifyServiceManager(std::string_view state) {
   }
 }
 
+void FeedWatchdog() {
+  if (std::getenv("WATCHDOG_USEC") != nullptr) NotifyServiceManager("WATCHDOG=1");
+}
+
 }  // namespace inkwell::server

@@ -8,4 +8,7 @@ namespace inkwell::server {
 // A failure is logged, and the daemon goes on.
 void NotifyServiceManager(std::string_view state);
 
+// Tells a service manager that has set $WATCHDOG_USEC not to restart the daemon yet.
+void FeedWatchdog();
+
 }  // namespace inkwell::server

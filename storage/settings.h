@@ -24,7 +24,7 @@ struct Settings {
 
   bool read_only = false;  // Serve a copy, and follow its replacements.
 
-  size_t readers = std::max(4U, std::thread::hardware_concurrency());
+  size_t readers = 4;
   size_t max_snapshots = 64;  // Slow reads, read transactions and result streams, at once.
 
   Duration busy_poll = std::chrono::microseconds(300);  // Before a thread sleeps.

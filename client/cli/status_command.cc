@@ -1,4 +1,4 @@
-// inkwell status: what the daemon is doing, its modules and its settings.
+// inkwell status and health: what the daemon is doing, its modules and its settings.
 #include "client/cli/command.h"
 
 namespace inkwell::cli {
@@ -54,6 +54,11 @@ absl::Status PrintDaemonStatus(Session& session) {
 
 void AddStatusCommand(Commands& commands, CLI::App& app) {
   commands.Add(app, "status", "Show what the daemon is doing, and its settings", PrintDaemonStatus);
+  commands.Add(app, "health", "Exit 1 unless the daemon answers and has not halted",
+               [](Session& session) -> absl::Status {
+                 ABSL_RETURN_IF_ERROR(session.client.CheckHealth(session.call));
+                 return WriteStdout("serving\n");
+               });
 }
 
 }  // namespace inkwell::cli

@@ -3,6 +3,7 @@
 
 #include <absl/status/status.h>
 #include <absl/time/time.h>
+#include <google/protobuf/empty.pb.h>
 #include <grpcpp/support/status.h>
 
 #include <chrono>
@@ -38,6 +39,7 @@ inline Effect EffectOf(const v1::CompileRelationRequest& request) {
 }
 inline Effect EffectOf(const v1::DescribeRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::GetStatusRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const google::protobuf::Empty&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::BackupRequest&) { return Effect::kRead; }

@@ -15,5 +15,5 @@ ENV PATH=/opt/inkwell/bin:/usr/bin:/bin \
 USER 65532:65532
 VOLUME ["/var/lib/inkwell", "/run/inkwell"]
 HEALTHCHECK --interval=10s --timeout=5s --start-period=1m \
-    CMD ["inkwell", "sql", "--timeout", "3s", "SELECT 1"]
+    CMD ["inkwell", "health", "--timeout", "3s"]
 ENTRYPOINT ["inkwelld"]

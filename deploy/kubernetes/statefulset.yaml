@@ -79,11 +79,14 @@ spec:
           securityContext: *confined
           startupProbe: # The application starts once this passes.
             exec: &answers
-              command: [inkwell, sql, --timeout, 3s, SELECT 1]
+              command: [inkwell, health, --timeout, 3s]
             periodSeconds: 1
             timeoutSeconds: 5
             failureThreshold: 300
           readinessProbe:
+            exec: *answers
+            timeoutSeconds: 5
+          livenessProbe: # Restarts a daemon that has halted, or whose socket is gone.
             exec: *answers
             timeoutSeconds: 5
           volumeMounts:

@@ -1,6 +1,7 @@
 #include "server/handlers/subscribe_call.h"
 
 #include "storage/outbox/consumers.h"
+#include "storage/engine/replica.h"
 
 namespace inkwell::server {
 
@@ -73,15 +74,46 @@ void SubscribeCall::OnTaskDone(Task task, const absl::Status& status) {
 }
 
 void SubscribeCall::SendPage() {
-  if (auto room = loop().limits().CheckRoom(page_.message.size()); !room.ok()) {
-    page_ = {};
-    return Finish(room);
+  const size_t size = page_.message.size();
+  const CallLimits& limits = loop().limits();
+  if (size > limits.max_memory()) return Finish(limits.NoRoom());
+  if (size > std::max(kSmallMessage, room_.bytes()) && !limits.HasRoomToSpare(size)) {
+    return AwaitRoom(size);
   }
   request_.set_after_sequence(page_.cursor);
   request_.set_epoch(page_.epoch);
   has_backlog_ = !page_.caught_up;
   const bool first = !std::exchange(answered_, true);
   if (first || page_.has_entries) Write(std::move(page_.message));
+  room_.Set(0);
+}
+
+// The page is read again then, so that a subscriber which waits holds nothing.
+void SubscribeCall::AwaitRoom(size_t bytes) {
+  std::exchange(page_, {});
+  room_.Set(0);
+  task_ = Task::kAwaitRoom;
+  Hold();
+  room_.SetInTurn(bytes, [this] {
+    loop().Post([this] {
+      task_ = Task::kNone;
+      has_backlog_ = true;
+      Advance();
+      Release();
+    });
+  });
+}
+
+// Another hold outlasts this one: the call has not ended yet, or its end is being handled.
+void SubscribeCall::StopAwaitingRoom() {
+  if (task_ != Task::kAwaitRoom || !room_.StopWaiting()) return;
+  task_ = Task::kNone;
+  Release();
+}
+
+void SubscribeCall::OnShuttingDown() {
+  StreamCall::OnShuttingDown();
+  StopAwaitingRoom();
 }
 
 }  // namespace inkwell::server

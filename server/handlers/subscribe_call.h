@@ -15,8 +15,8 @@ class SubscribeCall final : public StreamCall {
   void OnAnnouncedCommit() override;
 
  private:
-  // What the engine is doing for this call.
-  enum class Task { kNone, kRead, kRegister };
+  // What the call is waiting for.
+  enum class Task { kNone, kRead, kRegister, kAwaitRoom };
 
   struct EngineJob final : storage::Job {
     explicit EngineJob(SubscribeCall& call) : call(call) {}
@@ -29,15 +29,21 @@ class SubscribeCall final : public StreamCall {
   void OnMessage(ReceivedBytes message) override;
   void OnWritten(size_t /*bytes*/) override { Advance(); }
 
+  void OnCancelled() override { StopAwaitingRoom(); }
+  void OnShuttingDown() override;
+
   void Advance();
   // Leaves the quick reader's snapshot open.
   void ReadIfDue();
   void Queue(Task task);
   void OnTaskDone(Task task, const absl::Status& status);
   void SendPage();
+  void AwaitRoom(size_t bytes);
+  void StopAwaitingRoom();
 
   v1::SubscribeRequest request_;  // Once a page has been sent, for what follows that page.
   storage::SubscriptionPage page_;
+  Charge room_{loop().limits()};  // For the next page, after one that did not fit.
   EngineJob job_{*this};
   Task task_ = Task::kNone;
   bool answered_ = false;

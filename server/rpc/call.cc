@@ -45,6 +45,7 @@ void Call::OnAccepted(bool ok) {
   if (!ok) return;
   active_ = true;
   ++loop().active_calls_;
+  ++loop().arrivals_;
   done_.Arm();
   role_ = endpoint_.services.gate().RoleOf(context_);
   if (endpoint_.route.descriptor->server_streaming()) kind_ = CallLimits::kStream;

@@ -1,10 +1,14 @@
 // The bounds on how many calls are open, and on the memory that they hold together.
 #pragma once
 
+#include <absl/functional/any_invocable.h>
 #include <absl/status/status.h>
+#include <absl/synchronization/mutex.h>
 
 #include <array>
 #include <atomic>
+#include <deque>
+#include <utility>
 
 #include "storage/settings.h"
 
@@ -13,6 +17,8 @@ namespace inkwell::server {
 // A request, a reply or a backlog up to this size is small: it is handled on the event loop, and
 // never refused for lack of memory. The number of calls bounds those.
 inline constexpr size_t kSmallMessage = 64 * storage::kKiB;
+
+class Charge;
 
 // Thread-safe.
 class CallLimits {
@@ -34,7 +40,10 @@ class CallLimits {
   bool HasRoom(size_t bytes) const {
     return used_.load(std::memory_order_relaxed) + bytes <= options_.max_memory;
   }
-  // The same as a status, but for a small message.
+  // The same for a call that can wait its turn; see Charge::SetInTurn.
+  bool HasRoomToSpare(size_t bytes) const { return !has_waiters_ && FitsWaiter(bytes); }
+
+  // HasRoom as a status, but for a small message.
   absl::Status CheckRoom(size_t bytes) const {
     return bytes <= kSmallMessage || HasRoom(bytes) ? absl::OkStatus() : NoRoom();
   }
@@ -45,9 +54,29 @@ class CallLimits {
  private:
   friend class Charge;
 
+  struct Waiter {
+    const Charge* charge;
+    size_t bytes;
+    absl::AnyInvocable<void()> on_turn;
+  };
+
+  void Add(size_t bytes) { used_ += bytes; }
+  void Subtract(size_t bytes) {
+    used_ -= bytes;
+    if (has_waiters_) AdmitWaiters();
+  }
+  void AdmitWaiters();
+  // Calls that can wait leave a quarter of the memory to those that cannot.
+  bool FitsWaiter(size_t bytes) const {
+    return used_ == 0 || used_ + bytes <= options_.max_memory / 4 * 3;
+  }
+
   const Options options_;
   std::array<std::atomic<size_t>, 3> open_{};
   std::atomic<size_t> used_ = 0;
+  std::atomic<bool> has_waiters_ = false;
+  absl::Mutex mutex_;
+  std::deque<Waiter> waiters_ ABSL_GUARDED_BY(mutex_);
 };
 
 // The memory of one thing that a call holds. It counts unless it is small. One thread at a time.
@@ -61,8 +90,9 @@ class Charge {
   void Set(size_t bytes) {
     bytes_ = bytes;
     const size_t counted = bytes > free_ ? bytes : 0;
-    if (counted != counted_) limits_.used_ += counted - counted_;
-    counted_ = counted;
+    const size_t before = std::exchange(counted_, counted);
+    if (counted > before) limits_.Add(counted - before);
+    if (counted < before) limits_.Subtract(before - counted);
   }
 
   // Fails, and changes nothing, if that is a growth for which there is no room.
@@ -73,6 +103,14 @@ class Charge {
     Set(bytes);
     return absl::OkStatus();
   }
+
+  // Sets an empty charge once those that asked before have been served and there is room to spare.
+  // `on_turn` is then called, on any thread or at once, and must not block. Until then, only
+  // StopWaiting may be used.
+  void SetInTurn(size_t bytes, absl::AnyInvocable<void()> on_turn);
+
+  // False if the turn has come already.
+  bool StopWaiting();
 
   // From the next change on.
   void CountIfSmallToo() { free_ = 0; }

@@ -1,7 +1,5 @@
 #include "server/rpc/event_loop.h"
 
-#include <absl/log/check.h>
-#include <grpc/grpc.h>
 #include <spdlog/spdlog.h>
 
 #include <queue>
@@ -22,8 +20,6 @@ bool Dispatch(const std::optional<QueueEvent>& event) {
 
 }  // namespace
 
-// The doorbell is a call that goes nowhere. gRPC completes an empty batch on it at once, on the
-// thread that starts it, whereas an alarm would go by way of one of gRPC's own threads.
 EventLoop::EventLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, storage::Engine& engine,
                      Admission& admission, std::unique_ptr<storage::QuickReader> reader,
                      std::unique_ptr<storage::QuickReader> side_reader)
@@ -31,16 +27,7 @@ EventLoop::EventLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, storage
       engine_(engine),
       admission_(admission),
       reader_(std::move(reader)),
-      side_thread_(std::make_unique<SideThread>(std::move(side_reader))),
-      doorbell_channel_(grpc_lame_client_channel_create("doorbell", GRPC_STATUS_UNAVAILABLE, "")),
-      doorbell_(grpc_channel_create_call(doorbell_channel_, nullptr, 0, queue_->cq(),
-                                         grpc_slice_from_static_string("/doorbell"), nullptr,
-                                         gpr_inf_future(GPR_CLOCK_MONOTONIC), nullptr)) {}
-
-EventLoop::~EventLoop() {
-  grpc_call_unref(doorbell_);
-  grpc_channel_destroy(doorbell_channel_);
-}
+      side_thread_(std::make_unique<SideThread>(std::move(side_reader))) {}
 
 void EventLoop::Start() {
   thread_ = std::jthread([this] { Run(); });
@@ -151,14 +138,7 @@ void EventLoop::Post(Task task) {
     posted_.push_back(std::move(task));
     if (posted_.size() > 1) return;
   }
-  CHECK_EQ(
-      grpc_call_start_batch(doorbell_, nullptr, 0, static_cast<CompletionQueueTag*>(this), nullptr),
-      GRPC_CALL_OK);
-}
-
-bool EventLoop::FinalizeResult(void** tag, bool* /*ok*/) {
-  *tag = static_cast<Event*>(this);
-  return true;
+  doorbell_.Ring();
 }
 
 void EventLoop::Handle(bool /*ok*/) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "server/rpc/call_limits.h"
+#include "server/rpc/grpc_internals.h"
 #include "server/rpc/recent_senders.h"
 #include "server/rpc/side_thread.h"
 #include "server/rpc/turnstile.h"
@@ -38,15 +39,14 @@ struct Admission {
 };
 
 // One thread that serves a completion queue. A call stays on the loop that accepted it, so its
-// state needs no lock. Other threads may use the calls from Start to Post, and `active_calls`.
-class EventLoop final : private Event, private grpc::internal::CompletionQueueTag {
+// state needs no lock. Other threads may use the calls from Start to Post, and the counts.
+class EventLoop final : private Event {
  public:
   using Task = absl::AnyInvocable<void()>;
 
   EventLoop(std::unique_ptr<grpc::ServerCompletionQueue> queue, storage::Engine& engine,
             Admission& admission, std::unique_ptr<storage::QuickReader> reader,
             std::unique_ptr<storage::QuickReader> side_reader);
-  ~EventLoop() override;
 
   void Start();
   // Tells the open streams to come to an end.
@@ -80,6 +80,8 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   RecentSenders& pipeline_senders() { return pipeline_senders_; }
   bool draining() const { return draining_; }
   size_t active_calls() const { return active_calls_; }
+  // How many calls have arrived so far.
+  uint64_t arrivals() const { return arrivals_; }
 
  private:
   friend class Call;
@@ -89,15 +91,13 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
   void RunGathered();
   void WakeCommitWatchers();
   void Handle(bool ok) override;
-  bool FinalizeResult(void** tag, bool* ok) override;
 
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
   storage::Engine& engine_;
   Admission& admission_;
   std::unique_ptr<storage::QuickReader> reader_;
   std::unique_ptr<SideThread> side_thread_;
-  grpc_channel* doorbell_channel_;
-  grpc_call* doorbell_;
+  Doorbell doorbell_{*queue_, static_cast<Event*>(this)};
 
   absl::Mutex mutex_;
   std::vector<Task> posted_ ABSL_GUARDED_BY(mutex_);
@@ -109,6 +109,7 @@ class EventLoop final : private Event, private grpc::internal::CompletionQueueTa
 
   absl::flat_hash_set<Call*> calls_;  // With those that wait for a caller.
   std::atomic<size_t> active_calls_ = 0;
+  std::atomic<uint64_t> arrivals_ = 0;
   absl::flat_hash_set<Call*> commit_watchers_;
   std::atomic<bool> has_commit_watchers_ = false;
   std::atomic<bool> wake_posted_ = false;

@@ -63,6 +63,12 @@ absl::Status ParseRequest(std::string_view bytes, const storage::Settings& setti
   return charge.TrySet(bytes.size() + arena.SpaceAllocated());
 }
 
+absl::Status NoRequest() {
+  return storage::kInvalidRequest(
+      "the call has no gRPC message; this address takes framed protobuf, not JSON: use a gRPC "
+      "client, such as grpcurl");
+}
+
 absl::Status ParseSmallRequest(std::string_view bytes, google::protobuf::Message& request) {
   if (bytes.size() > kSmallMessage) {
     return kRequestTooLarge("the request has ", bytes.size(), " bytes, and a ",

@@ -14,6 +14,9 @@ namespace inkwell::server {
 absl::Status ParseRequest(std::string_view bytes, const storage::Settings& settings,
                           google::protobuf::Message& request, Charge& charge);
 
+// The failure of a call that ends before a whole message.
+absl::Status NoRequest();
+
 // For a kind of request that has no reason to be large.
 absl::Status ParseSmallRequest(std::string_view bytes, google::protobuf::Message& request);
 

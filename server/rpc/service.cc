@@ -8,15 +8,6 @@
 
 namespace inkwell::server {
 
-int RawService::Add(const google::protobuf::MethodDescriptor& method, bool unary) {
-  using grpc::internal::RpcMethod;
-  paths_.push_back(absl::StrCat("/", method.service()->full_name(), "/", method.name()));
-  // On the wire, every stream is a special case of a bidirectional one.
-  AddMethod(new grpc::internal::RpcServiceMethod(
-      paths_.back().c_str(), unary ? RpcMethod::NORMAL_RPC : RpcMethod::BIDI_STREAMING, nullptr));
-  return static_cast<int>(paths_.size() - 1);
-}
-
 Services::Services(std::span<const Method> methods, const Gate& gate,
                    std::span<const EffectiveFlag> flags,
                    absl::FunctionRef<CallObserver*(std::string_view name)> observer_of)

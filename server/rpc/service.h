@@ -1,9 +1,7 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
-#include <grpcpp/impl/service_type.h>
 
-#include <deque>
 #include <memory>
 #include <span>
 #include <string>
@@ -16,20 +14,6 @@
 namespace inkwell::server {
 
 class Services;
-
-// A gRPC service made from its descriptor, whose messages arrive as bytes: parsing them ourselves
-// gives arenas and clear errors.
-class RawService final : public grpc::Service {
- public:
-  // The method's index.
-  int Add(const google::protobuf::MethodDescriptor& method, bool unary);
-
-  using Service::RequestAsyncBidiStreaming;
-  using Service::RequestAsyncUnary;
-
- private:
-  std::deque<std::string> paths_;
-};
 
 // A method with its descriptor looked up.
 struct Route {

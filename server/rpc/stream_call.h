@@ -28,7 +28,7 @@ class StreamCall : public Call {
 
   virtual void OnMessage(ReceivedBytes message) = 0;
   // The client has closed its side, or has gone.
-  virtual void OnEndOfInput() { Finish(storage::kInvalidRequest("the call has no request")); }
+  virtual void OnEndOfInput() { Finish(NoRequest()); }
   // A message has left, or was dropped because the client has gone.
   virtual void OnWritten(size_t /*bytes*/) {}
   // By default the call ends at once.

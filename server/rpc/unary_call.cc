@@ -16,6 +16,7 @@ void UnaryCall::OnStart(const absl::Status& admitted) {
   // A stranger's bytes are not even parsed.
   if (role() == Role::kNobody) return Reply(Permit(role(), route.method.role, route.method.name));
   if (!admitted.ok()) return Reply(admitted);
+  if (!received_.Valid()) return Reply(NoRequest());
   handler_context().role = role();
   handler_context().flags = endpoint().services.flags();
   if (received_.Length() <= kSmallMessage) {

@@ -18,6 +18,7 @@ namespace inkwell::storage {
 namespace {
 
 constexpr int kStepsBetweenChecks = 500;
+constexpr int kBriefStepsBetweenChecks = 32;  // One step can be a function over a large value.
 constexpr size_t kBriefValueSize = 64 * kKiB;
 constexpr int kUnsupervisedLockAttempts = 5000;  // A millisecond each.
 
@@ -64,7 +65,6 @@ absl::Status Connection::Connect(const char* path) {
   sqlite3_limit(opened, SQLITE_LIMIT_VARIABLE_NUMBER, 32766);
   set_brief(false);
   sqlite3_set_authorizer(opened, &Authorizer::Callback, &authorizer_);
-  sqlite3_progress_handler(opened, kStepsBetweenChecks, &OnProgress, this);
   sqlite3_busy_handler(opened, &OnBusy, this);
   if (const int added = AddExactSql(opened); added != SQLITE_OK) return Failure(added);
   return Local<RequestCounters>().Install(*this);
@@ -169,11 +169,14 @@ void Connection::set_brief(bool brief) {
   const size_t size =
       brief ? std::min(kBriefValueSize, settings_.max_value_size) : settings_.max_value_size;
   sqlite3_limit(handle(), SQLITE_LIMIT_LENGTH, static_cast<int>(size));
+  sqlite3_progress_handler(handle(), brief ? kBriefStepsBetweenChecks : kStepsBetweenChecks,
+                           &OnProgress, this);
 }
 
 int Connection::OnProgress(void* self) {
   auto& connection = *static_cast<Connection*>(self);
   if (!connection.interruptible_) return 0;
+  connection.timed_ = connection.brief_;
   absl::Status status = connection.CheckSupervision();
   if (status.ok()) return 0;
   connection.interruption_ = std::move(status);

@@ -128,6 +128,7 @@ class Connection {
   absl::Status interruption_;
   bool interruptible_ = true;
   bool brief_ = false;
+  bool timed_ = false;  // The brief statement that is running has been checked at least once.
   bool request_wrote_ = false;
   bool may_change_schema_ = true;
   bool announce_commit_ = false;

@@ -3,12 +3,15 @@
 #include <absl/functional/overload.h>
 #include <sqlite3.h>
 
+#include <algorithm>
+
 #include "storage/sqlite/connection.h"
 
 namespace inkwell::storage {
 namespace {
 
-constexpr int kRunsToSkipAfterNotBrief = 32;
+constexpr int kLeastBriefPenalty = 4;
+constexpr int kMostBriefPenalty = 4096;
 
 }  // namespace
 
@@ -16,6 +19,10 @@ Program::~Program() { sqlite3_finalize(handle); }
 
 Statement::~Statement() {
   if (!program_) return;
+  // A statement of a few slow steps can end before a second check.
+  if (std::exchange(connection_->timed_, false)) {
+    NoteBrevity(!kNotBrief.Is(connection_->CheckSupervision()));
+  }
   sqlite3_reset(handle());
   sqlite3_clear_bindings(handle());
 }
@@ -69,10 +76,16 @@ absl::StatusOr<bool> Statement::Step() {
 
 absl::Status Statement::Failure(int code) {
   absl::Status status = connection_->Failure(code);
-  if (kNotBrief.Is(status) && program_->trust == Trust::kUser) {
-    program_->brief_runs_to_skip = kRunsToSkipAfterNotBrief;
-  }
+  if (kNotBrief.Is(status)) NoteBrevity(false);
   return status;
+}
+
+void Statement::NoteBrevity(bool brief) {
+  connection_->timed_ = false;
+  if (program_->trust != Trust::kUser) return;
+  int& penalty = program_->brief_penalty;
+  penalty = brief ? penalty / 2 : std::clamp(4 * penalty, kLeastBriefPenalty, kMostBriefPenalty);
+  if (!brief) program_->brief_runs_to_skip = penalty;
 }
 
 void Statement::Reset() { sqlite3_reset(handle()); }

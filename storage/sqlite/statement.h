@@ -35,7 +35,9 @@ struct Program {
   Traits traits;
   size_t memory = 0;
   std::vector<std::string> parameter_names;  // Filled on first use.
-  int brief_runs_to_skip = 0;                // See Connection::set_brief.
+  // See Connection::set_brief. The first grows for as long as the statement is not brief.
+  int brief_penalty = 0;
+  int brief_runs_to_skip = 0;
 };
 
 // The use of a compiled statement, which is reset and unbound when this goes. It must not outlive
@@ -77,6 +79,7 @@ class Statement {
  private:
   absl::Status BindCell(int index, const Cell& cell, bool copy);
   absl::Status Failure(int code);
+  void NoteBrevity(bool brief);
   std::string_view BytesOf(const void* data, int size) const;
   void NoteEmptyValue() const;
 

@@ -1,5 +1,6 @@
 """What the daemon tells a service manager, played here by a socket of the test's own."""
 
+import contextlib
 import signal
 import socket
 
@@ -13,9 +14,9 @@ class ReadinessTest(ProcessTest):
         manager.settimeout(60)
         return manager
 
-    def start(self, notify_socket, database="data.db"):
+    def start(self, notify_socket, database="data.db", **variables):
         flags = ["--database", database, "--listen", "unix:inkwell.sock"]
-        return self.spawn(DAEMON, *flags, env={"NOTIFY_SOCKET": notify_socket})
+        return self.spawn(DAEMON, *flags, env={"NOTIFY_SOCKET": notify_socket, **variables})
 
     def check_life_cycle(self, manager, daemon):
         self.assertEqual(manager.recv(100), b"READY=1")
@@ -32,6 +33,26 @@ class ReadinessTest(ProcessTest):
 
     def test_an_abstract_socket_hears_ready_then_stopping(self):
         self.check_life_cycle(self.listen(f"\0{self.directory}"), self.start(f"@{self.directory}"))
+
+    def test_the_watchdog_is_fed_until_the_writer_halts(self):
+        path = f"{self.directory}/notify"
+        manager = self.listen(path)
+        daemon = self.start(path, WATCHDOG_USEC="15000000")
+        self.assertEqual(manager.recv(100), b"READY=1")
+        self.assertEqual(manager.recv(100), b"WATCHDOG=1")
+        (self.directory / "data.db").unlink()
+        self.await_log(daemon, "WRITER_HALTED")
+        # The daemon logs this in the same turn in which it would feed the watchdog.
+        (self.directory / "inkwell.sock").unlink()
+        self.await_log(daemon, "the socket .* was deleted")
+        manager.setblocking(False)
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                manager.recv(100)
+        manager.settimeout(60)
+        daemon.send_signal(signal.SIGHUP)
+        daemon.terminate()
+        self.assertEqual(manager.recv(100), b"STOPPING=1")
 
     def test_a_daemon_that_cannot_start_is_never_ready(self):
         path = f"{self.directory}/notify"

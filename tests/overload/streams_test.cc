@@ -20,6 +20,15 @@ class StreamsTest : public OverloadTest {
     return Wire(request);
   }
 
+  grpc::ByteBuffer SubscribeToLargeBacklog() {
+    v1::ExecuteRequest request;
+    *request.add_emit() = EnvelopeOf("large", "event", std::string(kMiB, 'x'));
+    EXPECT_OK(client().Execute(request));
+    v1::SubscribeRequest from_start;
+    from_start.set_after_sequence(0);
+    return Wire(from_start);
+  }
+
   void AwaitShedding() { ASSERT_OK(daemon.process().AwaitOutput(Process::kStderr, kShedLog)); }
 };
 
@@ -66,16 +75,16 @@ TEST_F(StreamsTest, WriteTransactionsThatGaveUpLeaveTheirTurn) {
   EXPECT_OK(transaction.Begin());
 }
 
-TEST_F(StreamsTest, SubscribersThatDoNotReadAreRefused) {
-  v1::ExecuteRequest request;
-  *request.add_emit() = EnvelopeOf("large", "event", std::string(kMiB, 'x'));
-  ASSERT_OK(client().Execute(request));
-  v1::SubscribeRequest from_start;
-  from_start.set_after_sequence(0);
-  Crowd crowd(daemon, {.method = kSubscribe, .message = Wire(from_start), .reads = false},
+TEST_F(StreamsTest, SubscribersWaitTheirTurnForMemory) {
+  Crowd crowd(daemon, {.method = kSubscribe, .message = SubscribeToLargeBacklog()}, Streams());
+  EXPECT_EQ(crowd.Await(&Crowd::Tally::answered, Streams()).ended, 0);
+}
+
+TEST_F(StreamsTest, SubscribersThatDoNotReadAreShedAndTheRestKeepWaiting) {
+  Crowd crowd(daemon, {.method = kSubscribe, .message = SubscribeToLargeBacklog(), .reads = false},
               Streams());
-  EXPECT_THAT(crowd.Await(&Crowd::Tally::ended, Streams() / 2).causes,
-              Contains(Key("max-call-memory")));
+  ASSERT_NO_FATAL_FAILURE(AwaitShedding());
+  EXPECT_THAT(crowd.tally().causes, testing::Not(Contains(Key("max-call-memory"))));
   ExpectServed();
 }
 

@@ -2,6 +2,7 @@
 channels: [conda-forge]
 dependencies:
   - grpcurl=1.9.3
+  - curl
   - litestream=0.5.10
   - openssl=3
   - python=3.12
