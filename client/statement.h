@@ -132,7 +132,8 @@ inline v1::Expectation ExpectRows(uint64_t min, std::optional<uint64_t> max) {
 }
 inline v1::Expectation ExpectRows(uint64_t exactly) { return ExpectRows(exactly, exactly); }
 
-// Adds a positional value, Named(), BatchRow(), ExpectRows() or a column's contract.
+// Adds a positional value, Named(), BatchRow(), a vector of those rows, which may be empty,
+// ExpectRows() or a column's contract.
 template <typename Part>
 void AddPart(v1::Statement& statement, Part&& part) {
   using T = std::remove_cvref_t<Part>;
@@ -140,6 +141,9 @@ void AddPart(v1::Statement& statement, Part&& part) {
     *statement.add_bindings() = std::forward<Part>(part);
   } else if constexpr (std::same_as<T, v1::Row>) {
     *statement.add_batch() = std::forward<Part>(part);
+  } else if constexpr (std::same_as<T, std::vector<v1::Row>>) {
+    if (part.empty()) statement.set_is_batch(true);
+    for (v1::Row& row : T(std::forward<Part>(part))) *statement.add_batch() = std::move(row);
   } else if constexpr (std::same_as<T, v1::Expectation>) {
     *statement.mutable_expect() = std::forward<Part>(part);
   } else if constexpr (std::same_as<T, v1::Contract>) {

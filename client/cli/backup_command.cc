@@ -48,6 +48,9 @@ const auto kFailIfInterrupted = [] {
 };
 
 absl::Status JudgeFindings(const v1::CheckResponse& checked, const BackupArguments& arguments) {
+  for (const std::string& part : checked.unchecked()) {
+    std::cerr << "inkwell: unchecked: " << Printable(part) << '\n';
+  }
   for (const std::string& finding : checked.findings()) {
     std::cerr << "inkwell: finding: " << Printable(finding) << '\n';
   }

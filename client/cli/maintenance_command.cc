@@ -16,6 +16,7 @@ absl::Status RunCheck(Session& session) {
     add("migration", row.module(), " ", row.version(), " ", row.fingerprint());
   }
   for (const std::string& finding : checked.findings()) add("finding", finding);
+  for (const std::string& part : checked.unchecked()) add("unchecked", part);
   const bool sound = checked.findings().empty();
   add("result", sound ? "ok" : "failed");
   ABSL_RETURN_IF_ERROR(session.output.Print(report));

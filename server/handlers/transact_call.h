@@ -19,6 +19,7 @@ class TransactCall final : public SessionCall {
   void OnEndOfInput() override;
   void OnWritten(size_t /*bytes*/) override { Read(); }
   absl::StatusOr<Then> RunStep(storage::Connection& connection) override;
+  void LeaveConnection() override { transaction_.LeaveConnection(); }
 
   // Makes the session roll back and end with `status`.
   void Abandon(absl::Status status);

@@ -1,5 +1,6 @@
 #include "storage/functions/exact_sql.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <sqlite3.h>
@@ -173,5 +174,12 @@ bool IsExactFunction(std::string_view name) {
 }
 
 bool IsExactCollation(std::string_view name) { return HasEntry(kCollations, name); }
+
+bool MayNameExactSql(std::string_view sql) {
+  const std::string text = absl::AsciiStrToLower(sql);
+  const auto occurs = [&](const auto& entry) { return text.contains(entry.name); };
+  return std::ranges::any_of(kCollations, occurs) ||
+         std::ranges::any_of(kScalarFunctions, occurs) || text.contains(kSumName);
+}
 
 }  // namespace inkwell::storage

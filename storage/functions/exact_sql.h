@@ -13,5 +13,7 @@ int AddExactSql(sqlite3* connection);
 // Letter case is ignored, as it is in SQL.
 bool IsExactFunction(std::string_view name);
 bool IsExactCollation(std::string_view name);
+// A quick test, false only if none of their names occurs in `sql`.
+bool MayNameExactSql(std::string_view sql);
 
 }  // namespace inkwell::storage

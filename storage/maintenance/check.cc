@@ -1,13 +1,35 @@
 #include "storage/maintenance/check.h"
 
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
+
+#include <algorithm>
 
 #include "proto/support/text.h"
 #include "storage/migrations/history.h"
+#include "storage/sqlite/frozen_tables.h"
 #include "storage/sqlite/profile.h"
 
 namespace inkwell::storage {
 namespace {
+
+constexpr int kMaxFindingsOfAKind = 100;
+
+// Whether SQLite failed for want of code that another program has.
+bool NeedsMissingCode(const absl::Status& status) {
+  constexpr std::string_view kMessages[] = {
+      "no such collation sequence", "no such function", "no such module",
+      "no such tokenizer",          "unknown function", "unknown tokenizer"};
+  return kInvalidSql.Is(status) && std::ranges::any_of(kMessages, [&](std::string_view text) {
+           return status.message().contains(text);
+         });
+}
+
+void AddUnchecked(std::string_view part, std::string_view cause, v1::CheckResponse& response) {
+  response.add_unchecked(Excerpt(absl::StrCat(part, ": ", cause), kKiB));
+}
 
 void AddFinding(std::string_view text, v1::CheckResponse& response) {
   response.add_findings(Excerpt(text, kKiB));
@@ -26,16 +48,93 @@ absl::Status AddFindingsOf(Connection& connection, std::string_view sql,
   }
 }
 
-absl::Status CheckIntegrity(Connection& connection, v1::CheckResponse& response) {
-  return AddFindingsOf(connection, "PRAGMA integrity_check(100)", response);
+// Runs the SQL that `check_of` gives for each table, unless that is empty. SQLite's checks of the
+// whole file do not start if a single table needs missing code.
+absl::Status CheckEachTable(Connection& connection, std::string_view subject,
+                            absl::FunctionRef<std::string(std::string_view)> check_of,
+                            v1::CheckResponse& response) {
+  ABSL_ASSIGN_OR_RETURN(Statement tables,
+                        connection.Query("SELECT 'sqlite_schema' UNION ALL "
+                                         "SELECT name FROM sqlite_schema WHERE type = 'table'"));
+  const int limit = response.findings_size() + kMaxFindingsOfAKind;
+  while (response.findings_size() < limit) {
+    ABSL_ASSIGN_OR_RETURN(const bool found, tables.Step());
+    if (!found) return absl::OkStatus();
+    const std::string sql = check_of(tables.bytes(0));
+    if (sql.empty()) continue;
+    absl::Status status = AddFindingsOf(connection, sql, response);
+    if (NeedsMissingCode(status)) {
+      AddUnchecked(absl::StrCat(subject, " ", tables.bytes(0)), ToError(status).message(),
+                   response);
+    } else if (!status.ok()) {
+      return status;
+    }
+  }
+  response.mutable_findings()->DeleteSubrange(limit, response.findings_size() - limit);
+  return absl::OkStatus();
 }
 
-absl::Status CheckForeignKeys(Connection& connection, v1::CheckResponse& response) {
+// SQLite's check passes over these in silence, or fails without a cause. Gives lower-case names.
+absl::StatusOr<absl::flat_hash_set<std::string>> NoteUnusableVirtualTables(
+    Connection& connection, v1::CheckResponse& response) {
+  // FTS5 looks for its tokenizer only when it is asked to match.
+  constexpr std::string_view kProbes = R"(
+      SELECT name, format('SELECT 1 FROM "%w"%s', name,
+                          iif(sql LIKE '%fts5%', '(''a'') LIMIT 1', ' LIMIT 0'))
+      FROM sqlite_schema WHERE type = 'table' AND rootpage = 0)";
+  ABSL_ASSIGN_OR_RETURN(Statement tables, connection.Query(kProbes));
+  absl::flat_hash_set<std::string> names;
+  while (true) {
+    ABSL_ASSIGN_OR_RETURN(const bool found, tables.Step());
+    if (!found) return names;
+    const absl::Status status = connection.Run(tables.bytes(1)).status();
+    if (!NeedsMissingCode(status)) {
+      ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
+      continue;  // Damage is for the check itself to find.
+    }
+    AddUnchecked(absl::StrCat("the table ", tables.bytes(0)), ToError(status).message(), response);
+    names.insert(absl::AsciiStrToLower(tables.bytes(0)));
+  }
+}
+
+absl::Status CheckIntegrity(Connection& connection, v1::CheckResponse& response) {
+  ABSL_ASSIGN_OR_RETURN(auto skipped, NoteUnusableVirtualTables(connection, response));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<FrozenTable> frozen, FindFrozenTables(connection));
+  for (const auto& [name, cause] : frozen) {
+    AddUnchecked("the table " + name, cause + ", so writes to it are refused", response);
+    skipped.insert(absl::AsciiStrToLower(name));
+  }
+  if (frozen.empty()) {
+    absl::Status status = AddFindingsOf(
+        connection, absl::StrCat("PRAGMA integrity_check(", kMaxFindingsOfAKind, ")"), response);
+    if (!NeedsMissingCode(status) && (skipped.empty() || !kInvalidSql.Is(status))) return status;
+    response.clear_findings();
+  }
+  AddUnchecked("whether each page has exactly one owner",
+               "that takes a check of all tables at once", response);
+  const auto check_of = [&](std::string_view table) {
+    if (skipped.contains(absl::AsciiStrToLower(table))) return std::string();
+    return absl::StrCat("PRAGMA integrity_check(", QuoteIdentifier(table), ")");
+  };
+  return CheckEachTable(connection, "the table", check_of, response);
+}
+
+std::string OrphansQuery(std::string_view argument) {
   constexpr std::string_view kOrphans = R"(
       SELECT format('rows of %s without a parent in %s: %d', "table", parent, count(*))
              || coalesce(', the first at rowid ' || min("rowid"), '')
-      FROM pragma_foreign_key_check GROUP BY "table", parent LIMIT 100)";
-  return AddFindingsOf(connection, kOrphans, response);
+      FROM pragma_foreign_key_check)";
+  return absl::StrCat(kOrphans, argument, R"( GROUP BY "table", parent LIMIT )",
+                      kMaxFindingsOfAKind);
+}
+
+absl::Status CheckForeignKeys(Connection& connection, v1::CheckResponse& response) {
+  absl::Status status = AddFindingsOf(connection, OrphansQuery(""), response);
+  if (!NeedsMissingCode(status)) return status;
+  const auto check_of = [](std::string_view table) {
+    return OrphansQuery(absl::StrCat("('", absl::StrReplaceAll(table, {{"'", "''"}}), "')"));
+  };
+  return CheckEachTable(connection, "the foreign keys of", check_of, response);
 }
 
 absl::Status CheckHistories(Connection& connection, v1::CheckResponse& response) {

@@ -1,9 +1,9 @@
 #include "storage/migrations/apply.h"
 
 #include "proto/support/text.h"
-#include "storage/migrations/foreign_keys.h"
 #include "storage/migrations/plan.h"
 #include "storage/migrations/removal.h"
+#include "storage/schema/foreign_key_guard.h"
 #include "storage/sqlite/request_counters.h"
 #include "storage/sqlite/schema_guard.h"
 
@@ -30,11 +30,10 @@ absl::Status PrepareAndRun(Connection& connection, std::string_view sql) {
   return status;
 }
 
-absl::Status RunMigrationStatement(Connection& connection, std::string_view sql) {
+absl::Status RunMigrationStatement(Connection& connection, ForeignKeyGuard& keys,
+                                   std::string_view sql) {
   ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
-  const auto run = [&] { return PrepareAndRun(connection, sql); };
-  const std::optional<Removal> removal = RemovalBy(sql);
-  return removal && removal->drops_table() ? WithoutForeignKeys(connection, run) : run();
+  return keys.Run(sql, [&] { return PrepareAndRun(connection, sql); });
 }
 
 }  // namespace
@@ -46,33 +45,23 @@ absl::StatusOr<std::vector<v1::AppliedMigration>> ApplyMigrations(Connection& co
   ABSL_ASSIGN_OR_RETURN(const int applied, CountApplied(connection, module, plan));
   if (applied == plan.size()) return added;
 
+  ForeignKeyGuard keys(connection, ForeignKeyGuard::UnusedKeys::kNeedTheirParent);
+  ABSL_RETURN_IF_ERROR(keys.Expect(RemovalsIn(plan, applied)));
   const auto run_one = [&](const v1::Migration& migration) -> absl::Status {
     for (int i = 0; i < migration.statements_size(); ++i) {
-      ABSL_RETURN_IF_ERROR(AtStatement(RunMigrationStatement(connection, migration.statements(i)),
-                                       module, migration.version(), i));
+      ABSL_RETURN_IF_ERROR(
+          AtStatement(RunMigrationStatement(connection, keys, migration.statements(i)), module,
+                      migration.version(), i));
     }
     return absl::OkStatus();
   };
-  absl::Status status =
-      GuardForeignKeys(connection, RemovalsIn(plan, applied), [&]() -> absl::Status {
-        ABSL_ASSIGN_OR_RETURN(added, ApplyPending(connection, module, plan, run_one));
-        return absl::OkStatus();
-      });
+  ABSL_ASSIGN_OR_RETURN(added, ApplyPending(connection, module, plan, run_one));
+  absl::Status status = keys.Finish();
+  if (status.ok()) status = connection.CheckDeferredKeys();
   if (status.ok()) return added;
-  if (added.empty()) return status;
-  // Every statement ran, and the keys were found broken at the end.
   const absl::Status located = WithContext(
       status, absl::StrCat("module ", Excerpt(module), ", after version ", plan.size()));
   return WithMetadata(WithMetadata(located, "module", module), "version", plan.size());
-}
-
-absl::Status Rehearse(Connection& connection, absl::FunctionRef<absl::Status()> work) {
-  absl::Status outcome;
-  const absl::Status undone = Atomically(connection, [&] {
-    outcome = work();
-    return absl::AbortedError("only a rehearsal");
-  });
-  return absl::IsAborted(undone) ? outcome : undone;
 }
 
 }  // namespace inkwell::storage

@@ -1,7 +1,6 @@
 // Runs a user's migrations in the open write transaction. The caller undoes a failure.
 #pragma once
 
-#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 #include <string_view>
@@ -16,8 +15,5 @@ namespace inkwell::storage {
 absl::StatusOr<std::vector<v1::AppliedMigration>> ApplyMigrations(Connection& connection,
                                                                   std::string_view module,
                                                                   const Migrations& plan);
-
-// Runs `work` and undoes it, whatever its result.
-absl::Status Rehearse(Connection& connection, absl::FunctionRef<absl::Status()> work);
 
 }  // namespace inkwell::storage

@@ -1,27 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "storage/migrations/history.h"
+#include "storage/schema/removal.h"
 
 namespace inkwell::storage {
 
-// A name that a statement takes out of the schema. All three parts are in lower case.
-struct Removal {
-  bool drops_table() const { return type == "table" && !renamed_to; }
-
-  std::string type;  // As in sqlite_schema.
-  std::string name;
-  std::optional<std::string> renamed_to;
-};
-
-// For a DROP, or an ALTER TABLE ... RENAME TO. It reads the text, so the object need not exist yet.
-std::optional<Removal> RemovalBy(std::string_view sql);
-
-// Those of the migrations after the first `skipped`, in order.
+// What the migrations after the first `skipped` remove, in order.
 std::vector<Removal> RemovalsIn(const Migrations& plan, int skipped = 0);
 
 }  // namespace inkwell::storage

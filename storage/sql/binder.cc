@@ -69,7 +69,10 @@ absl::Status Binder::BindByName(const Bindings& bindings,
   }
   const auto* open = std::ranges::find(states_, State::kOpen);
   if (open == states_.end()) return absl::OkStatus();
-  return AboutParameter(kInvalidBinding("no value is bound to it"), names_[open - states_.begin()]);
+  const std::string_view hint =
+      bindings.empty() ? "; a batch that may be empty needs `is_batch`" : "";
+  return AboutParameter(kInvalidBinding("no value is bound to it", hint),
+                        names_[open - states_.begin()]);
 }
 
 absl::Status Binder::CheckCount(const Values& values) const {

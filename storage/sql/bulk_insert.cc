@@ -1,11 +1,13 @@
 #include "storage/sql/bulk_insert.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
 
+#include "storage/sqlite/ddl_references.h"
 #include "storage/sqlite/row_feed.h"
 #include "storage/sqlite/sql_tokens.h"
 
@@ -13,8 +15,13 @@ namespace inkwell::storage {
 namespace {
 
 // In a table's definition, any of these may let it tell one statement from many.
-constexpr std::string_view kWordsOfRowByRowTables[] = {"conflict", "references", "virtual",
-                                                       "changes", "last_insert_rowid"};
+constexpr std::string_view kWordsOfRowByRowTables[] = {
+    "conflict",          "references",   "virtual",     "changes",
+    "last_insert_rowid", "current_date", "current_time"};
+
+// SQLite reads the clock once for each statement. These are also common names of columns and types.
+constexpr std::string_view kClockFunctions[] = {"date", "datetime", "julianday", "strftime",
+                                                "time", "timediff", "unixepoch"};
 
 struct InsertTarget {
   std::string table;
@@ -48,6 +55,12 @@ std::optional<InsertTarget> TargetOfPlainInsert(const Statement& insert) {
   return InsertTarget{std::move(table), text};
 }
 
+bool MayReadClock(std::string_view definition) {
+  return std::ranges::any_of(DdlReferences::Of(definition).functions, [](const std::string& name) {
+    return std::ranges::contains(kClockFunctions, absl::AsciiStrToLower(name));
+  });
+}
+
 absl::StatusOr<bool> IsPlainTable(Connection& connection, std::string_view table) {
   ABSL_ASSIGN_OR_RETURN(
       const std::string definition,
@@ -55,7 +68,7 @@ absl::StatusOr<bool> IsPlainTable(Connection& connection, std::string_view table
                            "FROM sqlite_schema "
                            "WHERE tbl_name = ?1 COLLATE NOCASE AND type != 'index'",
                            {table}));
-  return !definition.empty() &&
+  return !definition.empty() && !MayReadClock(definition) &&
          std::ranges::none_of(kWordsOfRowByRowTables, [&](std::string_view word) {
            return absl::StrContainsIgnoreCase(definition, word);
          });
@@ -70,8 +83,7 @@ absl::StatusOr<std::optional<Statement>> BulkFormOf(Connection& connection,
   if (!target || width > RowFeed::kMaxColumns) return std::nullopt;
   ABSL_ASSIGN_OR_RETURN(const bool plain, IsPlainTable(connection, target->table));
   if (!plain) return std::nullopt;
-  ABSL_ASSIGN_OR_RETURN(const std::string rows,
-                        connection.Local<RowFeed>().Select(connection, width));
+  const std::string rows = RowFeed::Select(width);
   // With OR FAIL, SQLite keeps no journal to undo the statement alone.
   absl::StatusOr<Statement> statement = connection.PrepareAfresh(
       absl::StrCat("INSERT OR FAIL INTO", target->text, " ", rows), Trust::kUser);

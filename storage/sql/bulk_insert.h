@@ -12,7 +12,8 @@ namespace inkwell::storage {
 
 // A statement for RowFeed::Feed with the effect of running `insert` once for each row. There is one
 // for INSERT INTO table [(columns)] VALUES (its parameters, in order), if the table has no trigger,
-// foreign key or conflict clause. Its failure leaves the earlier rows for the caller to roll back.
+// foreign key or conflict clause, and reads no clock or counter. Its failure leaves the earlier
+// rows for the caller to roll back.
 absl::StatusOr<std::optional<Statement>> BulkFormOf(Connection& connection,
                                                     const Statement& insert);
 

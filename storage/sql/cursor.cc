@@ -2,6 +2,7 @@
 
 #include "proto/support/text.h"
 #include "storage/entities/statement.h"
+#include "storage/schema/unenforced_keys.h"
 #include "storage/sql/bulk_insert.h"
 #include "storage/sql/contracts.h"
 #include "storage/sql/page.h"
@@ -13,6 +14,10 @@ namespace {
 
 // For fewer, looking at the table and compiling cost more than they save.
 constexpr int kRowsForBulkInsert = 250;
+
+bool IsEmptyBatch(const v1::Statement& request) {
+  return request.is_batch() && request.batch().empty();
+}
 
 // False, with nothing written, for malformed text.
 [[gnu::always_inline]] inline bool WriteStorageClass(const Cell& cell, RowWriter& rows) {
@@ -48,9 +53,11 @@ absl::StatusOr<Source> Source::Compile(Connection& connection, const v1::Stateme
   } else if (!request.has_sql()) {
     return kInvalidRequest("the statement needs `sql` or `template_name`");
   }
-  ABSL_ASSIGN_OR_RETURN(
-      Statement statement,
-      connection.Prepare(stored ? stored->definition.sql() : request.sql(), Trust::kUser));
+  const std::string_view sql = stored ? stored->definition.sql() : request.sql();
+  // Only running a cached statement shows that the schema has changed under it.
+  ABSL_ASSIGN_OR_RETURN(Statement statement, IsEmptyBatch(request)
+                                                 ? connection.PrepareAfresh(sql, Trust::kUser)
+                                                 : PrepareForGuard(connection, sql));
   return Source{std::move(stored), std::move(statement)};
 }
 
@@ -91,7 +98,8 @@ Cursor::Cursor(Connection& connection, const v1::Statement& request, Source sour
       request_(request),
       source_(std::move(source)),
       timer_(connection.settings(), request.template_name(), source_.statement.sql()),
-      binder_(source_.statement) {}
+      binder_(source_.statement),
+      runs_(!IsEmptyBatch(request)) {}
 
 absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
   if (traits().writes) {
@@ -106,14 +114,16 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
   must_match_columns_ = !request_codecs_.empty() || !template_codecs().empty();
   const bool named = !request_.bindings().empty();
   const bool positional = !request_.args().empty();
-  const bool batch = !request_.batch().empty();
+  const bool batch = request_.is_batch() || !request_.batch().empty();
   if (named + positional + batch > 1) {
     return kInvalidBinding("use only one of `bindings`, `args` and `batch`");
   }
   if (source_.stored) {
     ABSL_RETURN_IF_ERROR(binder_.Capture(*source_.stored));
   }
-  if (request_.batch_size() >= kRowsForBulkInsert && !binder_.has_captured()) {
+  if (!runs_) return absl::OkStatus();
+  if (request_.batch_size() >= kRowsForBulkInsert && !binder_.has_captured() &&
+      !must_match_columns_) {
     ABSL_RETURN_IF_ERROR(TryBulkInsert());
   }
   if (batch) return BindBatchRow();
@@ -125,15 +135,21 @@ std::span<const Codec> Cursor::template_codecs() const {
   return source_.stored ? source_.stored->columns : std::span<const Codec>();
 }
 
-// The last row is left to Next, so that the counters end as they would row by row.
+// The last row is left to Next, so that the counters end as they would row by row. So are the rows
+// from one with an oversized value on, since only binding it names the parameter.
 absl::Status Cursor::TryBulkInsert() {
   ABSL_ASSIGN_OR_RETURN(std::optional<Statement> bulk, BulkFormOf(connection_, source_.statement));
   if (!bulk) return absl::OkStatus();
+  const auto is_oversized = [limit = connection_.settings().max_value_size](const Cell& cell) {
+    return ContentOf(cell).size() > limit;
+  };
   int taken = 0;
   const auto next_row = [&]() -> absl::StatusOr<std::span<const Cell>> {
     batch_row_ = taken++;
     if (taken == request_.batch_size()) return std::span<const Cell>();
-    return binder_.EncodeByPosition(request_.batch(batch_row_).values());
+    ABSL_ASSIGN_OR_RETURN(const std::span<const Cell> row,
+                          binder_.EncodeByPosition(request_.batch(batch_row_).values()));
+    return std::ranges::any_of(row, is_oversized) ? std::span<const Cell>() : row;
   };
   connection_.Local<RequestCounters>().BeginStatement();
   const absl::Status status = connection_.Local<RowFeed>().Feed(next_row, *bulk);
@@ -156,7 +172,7 @@ absl::StatusOr<bool> Cursor::Next() {
   const bool changes_rows = traits().writes && !traits().changes_schema;
   while (true) {
     if (changes_rows && !running_) connection_.Local<RequestCounters>().BeginStatement();
-    const absl::StatusOr<bool> stepped = source_.statement.Step();
+    const absl::StatusOr<bool> stepped = runs_ ? source_.statement.Step() : false;
     running_ = stepped.value_or(false);
     if (must_match_columns_ && stepped.ok()) {
       must_match_columns_ = false;

@@ -77,6 +77,7 @@ class Cursor {
   Source source_;
   SlowStatementTimer timer_;
   Binder binder_;
+  const bool runs_;  // False for an empty batch.
   std::vector<Codec> request_codecs_;
   std::vector<const Codec*> codecs_;  // By column; empty without contracts.
   bool must_match_columns_ = false;   // The first step may compile again, so it is done after that.

@@ -82,8 +82,9 @@ absl::Status CollectEntities(Connection& connection, const v1::Statement& statem
   return budget.Spend(kFraming + result.ByteSizeLong());
 }
 
-absl::Status RunStatement(Connection& connection, const v1::Statement& statement,
-                          ResponseBudget& budget, Results& results) {
+absl::Status RunStatement(Connection& connection, ForeignKeyGuard& keys,
+                          const v1::Statement& statement, ResponseBudget& budget,
+                          Results& results) {
   if (IsEntityStatement(statement)) {
     return CollectEntities(connection, statement, budget, *results.Add());
   }
@@ -92,7 +93,8 @@ absl::Status RunStatement(Connection& connection, const v1::Statement& statement
   Cursor cursor(connection, statement, std::move(source));
   ABSL_RETURN_IF_ERROR(cursor.Open({results.data(), static_cast<size_t>(results.size())}));
   const auto collect = [&] { return CollectResult(cursor, budget, *results.Add()); };
-  return cursor.traits().changes_schema ? GuardSchemaChange(connection, sql, collect) : collect();
+  if (!cursor.traits().changes_schema) return collect();
+  return keys.Run(sql, [&] { return GuardSchemaChange(connection, sql, collect); });
 }
 
 // Calls `visit` for each statement until it says false, and names the statement in a failure.
@@ -131,12 +133,12 @@ absl::StatusOr<bool> Writes(Connection& connection, const v1::ExecuteRequest& re
   return writes;
 }
 
-absl::Status RunStatements(Connection& connection, const Statements& statements, size_t max_bytes,
-                           Results& results) {
+absl::Status RunStatements(Connection& connection, ForeignKeyGuard& keys,
+                           const Statements& statements, size_t max_bytes, Results& results) {
   ResponseBudget budget(connection.settings(), max_bytes);
   ABSL_RETURN_IF_ERROR(ForEachStatement(
       connection, statements, [&](const v1::Statement& each) -> absl::StatusOr<bool> {
-        ABSL_RETURN_IF_ERROR(RunStatement(connection, each, budget, results));
+        ABSL_RETURN_IF_ERROR(RunStatement(connection, keys, each, budget, results));
         return true;
       }));
   return budget.CheckExactly(results);
@@ -149,8 +151,10 @@ absl::Status Execute(Connection& connection, const v1::ExecuteRequest& request,
     if (request.has_acknowledge()) {
       ABSL_RETURN_IF_ERROR(Acknowledge(connection, request.acknowledge()));
     }
-    ABSL_RETURN_IF_ERROR(
-        RunStatements(connection, request.statements(), max_bytes, *response.mutable_results()));
+    ForeignKeyGuard keys(connection);
+    ABSL_RETURN_IF_ERROR(RunStatements(connection, keys, request.statements(), max_bytes,
+                                       *response.mutable_results()));
+    ABSL_RETURN_IF_ERROR(keys.Finish());
     return Emit(connection, request.emit());
   };
   if (request.idempotency_key().empty()) return run();

@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include "inkwell/v1/database.pb.h"
+#include "storage/schema/foreign_key_guard.h"
 #include "storage/sql/binder.h"
 #include "storage/sqlite/connection.h"
 
@@ -16,8 +17,8 @@ using Statements = google::protobuf::RepeatedPtrField<v1::Statement>;
 absl::StatusOr<bool> Writes(Connection& connection, const v1::ExecuteRequest& request);
 
 // Fails if the results would take more than `max_bytes`. After a failure, roll back.
-absl::Status RunStatements(Connection& connection, const Statements& statements, size_t max_bytes,
-                           Results& results);
+absl::Status RunStatements(Connection& connection, ForeignKeyGuard& keys,
+                           const Statements& statements, size_t max_bytes, Results& results);
 
 // A request with an idempotency key needs its HashRequest, and the writer. Its `emit` must have
 // passed CheckEnvelopes.

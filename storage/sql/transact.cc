@@ -18,14 +18,17 @@ constexpr size_t kMaxSavepointNameSize = 256;
 absl::Status InteractiveTransaction::Run(Connection& connection, const v1::TransactRequest& request,
                                          v1::TransactResponse& response) {
   ABSL_RETURN_IF_ERROR(Validate(request));
-  if (!std::exchange(begun_, true) && connection.read_only()) {
-    // The first read fixes the snapshot.
-    ABSL_RETURN_IF_ERROR(connection.Run("PRAGMA schema_version").status());
+  if (!keys_) {
+    keys_ = std::make_unique<ForeignKeyGuard>(connection);
+    if (connection.read_only()) {  // The first read fixes the snapshot.
+      ABSL_RETURN_IF_ERROR(connection.Run("PRAGMA schema_version").status());
+    }
   }
   if (!request.idempotency_key().empty()) {
     ABSL_RETURN_IF_ERROR(ClaimTransactionKey(connection, request.idempotency_key()));
   }
   absl::Status status = Apply(connection, request, response);
+  if (status.ok() && request.finish() == v1::TransactRequest::FINISH_COMMIT) return keys_->Finish();
   if (status.ok() || !request.recoverable()) return status;
   if (!connection.in_transaction()) {
     return WithContext(status, "SQLite rolled the whole transaction back");
@@ -37,8 +40,8 @@ absl::Status InteractiveTransaction::Run(Connection& connection, const v1::Trans
 }
 
 absl::Status InteractiveTransaction::Validate(const v1::TransactRequest& request) const {
-  if (begun_ && (request.begin() != v1::TransactRequest::BEGIN_UNSPECIFIED ||
-                 !request.idempotency_key().empty() || request.idle_timeout_ms() != 0)) {
+  if (keys_ && (request.begin() != v1::TransactRequest::BEGIN_UNSPECIFIED ||
+                !request.idempotency_key().empty() || request.idle_timeout_ms() != 0)) {
     return kInvalidRequest(
         "`begin`, `idempotency_key` and `idle_timeout_ms` belong in the first request only");
   }
@@ -69,22 +72,25 @@ absl::Status InteractiveTransaction::Apply(Connection& connection,
     }
     release_on_failure = savepoints_.size();
     ABSL_RETURN_IF_ERROR(connection.Control(absl::StrCat("SAVEPOINT s", savepoints_.size())));
-    savepoints_.push_back(request.savepoint());
+    savepoints_.emplace_back(request.savepoint(), keys_->mark());
   } else if (request.has_release()) {
     ABSL_ASSIGN_OR_RETURN(release_on_success, DepthOf(request.release()));
   } else if (request.has_rollback_to()) {
     ABSL_ASSIGN_OR_RETURN(const size_t depth, DepthOf(request.rollback_to()));
     ABSL_RETURN_IF_ERROR(connection.Control(absl::StrCat("ROLLBACK TO s", depth)));
+    keys_->RollBackTo(savepoints_[depth].keys);
     savepoints_.resize(depth + 1);
   }
   const auto run = [&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(CheckEnvelopes(request.emit(), connection.settings()));
-    ABSL_RETURN_IF_ERROR(RunStatements(connection, request.statements(),
+    ABSL_RETURN_IF_ERROR(RunStatements(connection, *keys_, request.statements(),
                                        connection.settings().max_response_size,
                                        *response.mutable_results()));
     return Emit(connection, request.emit());
   };
+  const ForeignKeyGuard::Mark keys_before = keys_->mark();
   absl::Status status = request.recoverable() ? Atomically(connection, run) : run();
+  if (!status.ok()) keys_->RollBackTo(keys_before);
   const std::optional<size_t> release = status.ok() ? release_on_success : release_on_failure;
   if (release && connection.in_transaction()) {
     ABSL_RETURN_IF_ERROR(ReleaseFrom(connection, *release));
@@ -93,7 +99,7 @@ absl::Status InteractiveTransaction::Apply(Connection& connection,
 }
 
 absl::StatusOr<size_t> InteractiveTransaction::DepthOf(const std::string& savepoint) const {
-  const auto found = std::ranges::find_last(savepoints_, savepoint);
+  const auto found = std::ranges::find_last(savepoints_, savepoint, &Savepoint::name);
   if (found.empty()) return kUnknownSavepoint("no savepoint \"", Excerpt(savepoint), "\" is open");
   return found.begin() - savepoints_.begin();
 }

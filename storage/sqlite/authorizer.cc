@@ -8,6 +8,8 @@
 #include <initializer_list>
 #include <optional>
 
+#include "storage/sqlite/frozen_tables.h"
+
 namespace inkwell::storage {
 namespace {
 
@@ -118,7 +120,16 @@ void Note(int action, std::string_view first, std::string_view second, Authorize
       break;
     default:
       seen.changes_schema = true;
+      seen.drops_table |= action == SQLITE_DROP_TABLE;
   }
+}
+
+// DROP TABLE also asks to delete, but compares no entries, and is the way to rebuild such a table.
+Refusal JudgeFrozen(int action, std::string_view name, const Authorizer& authorizer) {
+  const bool writes = action == SQLITE_INSERT || action == SQLITE_UPDATE ||
+                      action == SQLITE_DELETE || action == SQLITE_REINDEX;
+  if (!writes || authorizer.seen.drops_table) return std::nullopt;
+  return authorizer.frozen.RefusalFor(name);
 }
 
 }  // namespace
@@ -132,9 +143,11 @@ int Authorizer::Callback(void* self, int action, const char* first, const char* 
                          const char* database, const char* trigger) {
   auto& authorizer = *static_cast<Authorizer*>(self);
   Note(action, absl::NullSafeStringView(first), absl::NullSafeStringView(second), authorizer.seen);
-  if (authorizer.trust == Trust::kInternal && trigger == nullptr) return SQLITE_OK;
-  Refusal refusal =
-      Judge(action, absl::NullSafeStringView(first), second, absl::NullSafeStringView(database));
+  Refusal refusal = JudgeFrozen(action, absl::NullSafeStringView(first), authorizer);
+  if (!refusal && (authorizer.trust == Trust::kUser || trigger != nullptr)) {
+    refusal =
+        Judge(action, absl::NullSafeStringView(first), second, absl::NullSafeStringView(database));
+  }
   if (!refusal) return SQLITE_OK;
   authorizer.refusal = *std::move(refusal);
   return SQLITE_DENY;

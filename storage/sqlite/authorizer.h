@@ -6,6 +6,8 @@
 
 namespace inkwell::storage {
 
+class FrozenTables;
+
 // Who wrote a statement. A trigger is a user's, whichever statement fires it.
 enum class Trust { kUser, kInternal };
 
@@ -17,14 +19,18 @@ struct Authorizer {
   struct Seen {
     bool changes_rows = false;
     bool changes_schema = false;
+    bool drops_table = false;
     bool counts = false;
     bool inspects_file = false;  // A PRAGMA or dbstat.
   };
+
+  explicit Authorizer(const FrozenTables& frozen) : frozen(frozen) {}
 
   // The callback of sqlite3_set_authorizer.
   static int Callback(void* self, int action, const char* first, const char* second,
                       const char* database, const char* trigger);
 
+  const FrozenTables& frozen;
   Trust trust = Trust::kUser;
   Seen seen;
   std::string refusal;  // Why it last said no.

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/quoted_strings.h"
 
 namespace inkwell::storage {
 namespace {
@@ -63,8 +64,21 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
         "the SQL holds more than one statement; send each as a Statement of its own");
   }
   ABSL_RETURN_IF_ERROR(FindTraits(*program));
+  if (std::exchange(met_quoted_string, false)) {
+    program->traits.has_quoted_strings = true;
+    ABSL_RETURN_IF_ERROR(CheckQuotedNames(sql));
+  }
   program->memory = sql.size() + sqlite3_stmt_status(program->handle, SQLITE_STMTSTATUS_MEMUSED, 0);
   return program;
+}
+
+absl::Status Connection::CheckQuotedNames(std::string_view sql) {
+  if (!sql.contains('"')) return absl::OkStatus();
+  sqlite3_stmt* strict = nullptr;
+  const int code = sqlite3_prepare_v2(handle(), WithStrictNames(sql).c_str(), -1, &strict, nullptr);
+  sqlite3_finalize(strict);
+  met_quoted_string = false;
+  return code == SQLITE_OK ? absl::OkStatus() : AsMistypedName(Failure(code));
 }
 
 absl::Status Connection::FindTraits(Program& program) {

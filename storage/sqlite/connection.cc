@@ -11,6 +11,7 @@
 #include "storage/sqlite/profile.h"
 #include "storage/sqlite/request_counters.h"
 #include "storage/sqlite/result_code.h"
+#include "storage/sqlite/row_feed.h"
 #include "storage/sqlite/sql_memory.h"
 #include "storage/sqlite/wal_file.h"
 
@@ -57,8 +58,9 @@ absl::Status Connection::Connect(const char* path) {
   handle_.reset(opened);
   if (code != SQLITE_OK) return Failure(code);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
-  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
-  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DDL, 0, nullptr);
+  // For the stored schema alone; see quoted_strings.h.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 1, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DDL, 1, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr);
   // Stock SQLite's limits, so that it can open whatever is created here.
   sqlite3_limit(opened, SQLITE_LIMIT_EXPR_DEPTH, 1000);
@@ -67,10 +69,16 @@ absl::Status Connection::Connect(const char* path) {
   sqlite3_set_authorizer(opened, &Authorizer::Callback, &authorizer_);
   sqlite3_busy_handler(opened, &OnBusy, this);
   if (const int added = AddExactSql(opened); added != SQLITE_OK) return Failure(added);
+  if (!read_only()) {
+    ABSL_RETURN_IF_ERROR(Local<RowFeed>().Install(*this));
+  }
   return Local<RequestCounters>().Install(*this);
 }
 
 absl::StatusOr<Statement> Connection::Prepare(std::string_view sql, Trust trust) {
+  if (MustRefreshFrozen()) {
+    ABSL_RETURN_IF_ERROR(frozen_.Refresh(*this));
+  }
   std::shared_ptr<Program> program = cache_.Find(sql, trust);
   if (!program) {
     ABSL_ASSIGN_OR_RETURN(program, Compile(sql, trust));
@@ -88,6 +96,9 @@ absl::StatusOr<Statement> Connection::Prepare(std::string_view sql, Trust trust)
 }
 
 absl::StatusOr<Statement> Connection::PrepareAfresh(std::string_view sql, Trust trust) {
+  if (MustRefreshFrozen()) {
+    ABSL_RETURN_IF_ERROR(frozen_.Refresh(*this));
+  }
   ABSL_ASSIGN_OR_RETURN(std::shared_ptr<Program> program, Compile(sql, trust));
   return Statement(*this, std::move(program));
 }
@@ -121,7 +132,12 @@ absl::StatusOr<std::string> Connection::QueryText(std::string_view sql,
 }
 
 absl::Status Connection::Control(std::string_view sql) {
-  if (sql.starts_with("BEGIN") || sql.starts_with("ROLLBACK")) ForgetDefinitions();
+  if (sql.starts_with("BEGIN")) {
+    ++generation_;
+    if (!read_only()) frozen_.NoteBegin();
+  } else if (sql.starts_with("ROLLBACK")) {
+    ForgetDefinitions();
+  }
   RenewSqlAllowance(!read_only());
   interruptible_ = false;
   const bool wrote = request_wrote_;
@@ -213,6 +229,15 @@ absl::Status Atomically(Connection& connection, absl::FunctionRef<absl::Status()
     connection.Rollback();
   }
   return status;
+}
+
+absl::Status Rehearse(Connection& connection, absl::FunctionRef<absl::Status()> work) {
+  absl::Status outcome;
+  const absl::Status undone = Atomically(connection, [&] {
+    outcome = work();
+    return absl::AbortedError("only a rehearsal");
+  });
+  return absl::IsAborted(undone) ? outcome : undone;
 }
 
 }  // namespace inkwell::storage

@@ -14,6 +14,7 @@
 #include "storage/errors.h"
 #include "storage/settings.h"
 #include "storage/sqlite/authorizer.h"
+#include "storage/sqlite/frozen_tables.h"
 #include "storage/sqlite/statement.h"
 #include "storage/sqlite/statement_cache.h"
 
@@ -81,7 +82,10 @@ class Connection {
   // Changes whenever stored definitions may have: with each transaction and each rollback, and
   // on ForgetDefinitions. What was read from the file may be reused while it stays the same.
   uint64_t generation() const { return generation_; }
-  void ForgetDefinitions() { ++generation_; }
+  void ForgetDefinitions() {
+    ++generation_;
+    frozen_.NoteOwnChange();
+  }
 
   // Asks the writer to tell its listeners once the open transaction has committed. A rollback does
   // not withdraw that, so they may hear of a commit with nothing for them.
@@ -112,8 +116,13 @@ class Connection {
   absl::Status Connect(const char* path);
   absl::StatusOr<std::shared_ptr<Program>> Compile(std::string_view sql, Trust trust);
   absl::Status FindTraits(Program& program);
+  // Fails if `sql`, which has compiled, needs one of its own "names" to be a string.
+  absl::Status CheckQuotedNames(std::string_view sql);
+  // Transaction control needs no refresh, and must not fail for one.
+  bool MustRefreshFrozen() const { return frozen_.stale() && interruptible_ && in_transaction(); }
   void WillStep(const Program& program) {
     authorizer_.trust = program.trust;  // A step may compile again.
+    authorizer_.seen.drops_table = false;
     request_wrote_ |= program.traits.writes;
   }
   static int OnProgress(void* self);
@@ -123,7 +132,8 @@ class Connection {
 
   const Settings& settings_;
   const Mode mode_;
-  Authorizer authorizer_;
+  FrozenTables frozen_;
+  Authorizer authorizer_{frozen_};
   Supervision* supervision_ = nullptr;
   absl::Status interruption_;
   bool interruptible_ = true;
@@ -161,5 +171,8 @@ class Supervision {
 // Runs `work` in the open transaction, and undoes it if it fails. SQLite answers some failures by
 // rolling back the whole transaction: see Connection::in_transaction.
 absl::Status Atomically(Connection& connection, absl::FunctionRef<absl::Status()> work);
+
+// Runs `work` and undoes it, whatever its result.
+absl::Status Rehearse(Connection& connection, absl::FunctionRef<absl::Status()> work);
 
 }  // namespace inkwell::storage

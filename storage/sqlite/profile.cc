@@ -6,13 +6,15 @@
 
 #include "storage/sqlite/connection.h"
 #include "storage/sqlite/page_cache.h"
+#include "storage/sqlite/quoted_strings.h"
 #include "storage/sqlite/sql_memory.h"
 #include "storage/sqlite/temp_files.h"
 
 namespace inkwell::storage {
 namespace {
 
-constexpr int kOldestEngine = 3051003;  // Before it, a reset of the WAL could lose a commit.
+// The version that the tests run. Results under lowered limits differ in older ones.
+constexpr int kOldestEngine = 3053004;
 
 absl::Status SetPragma(Connection& connection, std::string_view name, const absl::AlphaNum& value) {
   // A read-only connection cannot change the journal, but it can check it.
@@ -29,7 +31,7 @@ absl::Status SetPragma(Connection& connection, std::string_view name, const absl
 
 absl::Status InitializeSqlite(const Settings& settings) {
   if (sqlite3_libversion_number() < kOldestEngine) {
-    return kCannotOpen("SQLite is ", EngineVersion(), "; Inkwell needs 3.51.3 or newer");
+    return kCannotOpen("SQLite is ", EngineVersion(), "; Inkwell needs 3.53.4 or newer");
   }
   static std::once_flag once;
   std::call_once(once, [&] {
@@ -37,6 +39,7 @@ absl::Status InitializeSqlite(const Settings& settings) {
     sqlite3_config(SQLITE_CONFIG_URI, 0);
     // Keeps the undo log of an ordinary request out of a temporary file.
     sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, static_cast<int>(120 * kKiB));
+    ListenForQuotedStrings();
     InstallPageCache();
     LimitSqlMemory(settings.max_sql_memory);
     LimitTempFiles(settings.max_temp_size);

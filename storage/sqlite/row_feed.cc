@@ -76,12 +76,12 @@ const sqlite3_module RowFeed::kModule = {
     .xRowid = [](sqlite3_vtab_cursor*, sqlite3_int64*) { return SQLITE_MISUSE; },
 };
 
-absl::StatusOr<std::string> RowFeed::Select(Connection& connection, size_t columns) {
-  if (!registered_) {
-    const int code = sqlite3_create_module(connection.handle(), kFeedName, &kModule, this);
-    if (code != SQLITE_OK) return connection.Failure(code);
-    registered_ = true;
-  }
+absl::Status RowFeed::Install(Connection& connection) {
+  const int code = sqlite3_create_module(connection.handle(), kFeedName, &kModule, this);
+  return code == SQLITE_OK ? absl::OkStatus() : connection.Failure(code);
+}
+
+std::string RowFeed::Select(size_t columns) {
   return absl::StrCat("SELECT ", FeedColumns(columns), " FROM ", kFeedName);
 }
 

@@ -20,8 +20,10 @@ class RowFeed {
 
   static constexpr size_t kMaxColumns = 256;
 
+  absl::Status Install(Connection& connection);
+
   // The SELECT of rows with this many cells.
-  absl::StatusOr<std::string> Select(Connection& connection, size_t columns);
+  static std::string Select(size_t columns);
 
   // Runs `statement`, which reads that SELECT once and returns nothing.
   absl::Status Feed(NextRow next_row, Statement& statement);
@@ -33,7 +35,6 @@ class RowFeed {
 
   int Advance();
 
-  bool registered_ = false;
   std::optional<NextRow> next_row_;
   absl::StatusOr<std::span<const Cell>> row_;
 };

@@ -4,6 +4,7 @@
 
 #include "storage/functions/exact_sql.h"
 #include "storage/sqlite/ddl_references.h"
+#include "storage/sqlite/stored_names.h"
 
 namespace inkwell::storage {
 namespace {
@@ -69,7 +70,7 @@ absl::Status GuardSchemaChange(Connection& connection, std::string_view sql,
   if (may_name_reserved) {
     ABSL_ASSIGN_OR_RETURN(before, CountReserved(connection));
   }
-  ABSL_RETURN_IF_ERROR(change());
+  ABSL_RETURN_IF_ERROR(GuardStoredNames(connection, sql, change));
   connection.ForgetDefinitions();
   if (references.new_index) {
     ABSL_RETURN_IF_ERROR(CheckIndex(connection, *references.new_index));

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/quoted_strings.h"
 
 namespace inkwell::storage {
 namespace {
@@ -69,9 +70,17 @@ absl::StatusOr<bool> Statement::Step() {
   }
   connection_->WillStep(*program_);
   const int code = sqlite3_step(handle());
-  if (code == SQLITE_ROW) return true;
-  if (code == SQLITE_DONE) return false;
-  return Failure(code);
+  // The step compiles again after a change of schema, which may have taken a column away.
+  if (met_quoted_string) [[unlikely]] {
+    met_quoted_string = false;
+    program_->names_in_doubt = !traits().changes_schema;
+  }
+  if (code != SQLITE_ROW && code != SQLITE_DONE) return Failure(code);
+  if (program_->names_in_doubt) [[unlikely]] {
+    ABSL_RETURN_IF_ERROR(connection_->CheckQuotedNames(sql()));
+    program_->names_in_doubt = false;
+  }
+  return code == SQLITE_ROW;
 }
 
 absl::Status Statement::Failure(int code) {

@@ -20,7 +20,8 @@ class Connection;
 struct Traits {
   bool writes = false;
   bool changes_schema = false;
-  bool has_long_steps = false;  // It can work for long without a chance to interrupt it.
+  bool has_long_steps = false;      // It can work for long without a chance to interrupt it.
+  bool has_quoted_strings = false;  // In the schema objects that it uses; see quoted_strings.h.
 };
 
 // A compiled statement, as the cache keeps it.
@@ -38,6 +39,7 @@ struct Program {
   // See Connection::set_brief. The first grows for as long as the statement is not brief.
   int brief_penalty = 0;
   int brief_runs_to_skip = 0;
+  bool names_in_doubt = false;  // SQLite may have taken one of its "names" for a string.
 };
 
 // The use of a compiled statement, which is reset and unbound when this goes. It must not outlive
@@ -65,8 +67,9 @@ class Statement {
   // Makes it ready to run again, with the same bindings.
   void Reset();
 
-  // A change of schema can change the columns, so read these after the first step.
-  int column_count() const { return sqlite3_column_count(handle()); }
+  // A change of schema can change the columns, so read these after the first step. DDL has none,
+  // though SQLite gives ALTER TABLE those of the queries with which it tests the change.
+  int column_count() const { return traits().changes_schema ? 0 : sqlite3_column_count(handle()); }
   std::string_view column_name(int index) const;
   std::string_view declared_type(int index) const;
 

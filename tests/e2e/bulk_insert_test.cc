@@ -60,17 +60,31 @@ TEST_F(BulkInsertTest, ResultsAndErrorsAreThoseOfRowByRow) {
   }
 }
 
-TEST_F(BulkInsertTest, OnlyAPlainInsertRunsAsOneStatement) {
-  // SQLite reads the clock once for each statement. Making the default takes it several ticks.
-  Must("CREATE TABLE t(a, b, at DEFAULT (unixepoch('subsec') + 0 * length(randomblob(100000))))");
-  for (const auto& [values, is_plain] : {std::pair("(:a, :b)", true), {"(?2, ?1)", false}}) {
-    v1::Statement batch = Sql(absl::StrCat("INSERT INTO t(a, b) VALUES ", values));
-    for (int i = 0; i < kBatchSize; ++i) *batch.add_batch() = BatchRow(1, 2);
-    MustExecute(batch);
-    EXPECT_EQ(Rows("SELECT count(DISTINCT at) <= 2, count(*), max(a) FROM t"),
-              Lines{is_plain ? "1|300|1" : "0|300|2"});
-    Must("DELETE FROM t");
+TEST_F(BulkInsertTest, AnOversizedValueIsNamedAsRowByRow) {
+  Restart({"--max-value-size=4KiB"});
+  ExpectAsRowByRow({"CREATE TABLE t(a, b)"}, BatchRow(kOddRow, std::string(5000, 'x')));
+}
+
+TEST_F(BulkInsertTest, EachRowGetsADefaultOfItsOwn) {
+  // SQLite reads the clock once for each statement. The check makes the batch take many ticks.
+  for (const char* value :
+       {"unixepoch('subsec')", "julianday()", "strftime('%f')", "\"DateTime\"('subsec')",
+        "time('now', 'subsec')", "timediff('now', '2000-01-01')", "random()"}) {
+    Must(absl::StrCat("CREATE TABLE t(a CHECK (length(randomblob(100000))), at DEFAULT (", value,
+                      "))"));
+    Must("INSERT INTO t(a) VALUES (?)", std::vector(kBatchSize, BatchRow(1)));
+    EXPECT_EQ(Rows("SELECT count(DISTINCT at) > 2, count(*) FROM t"), Lines{"1|300"}) << value;
+    Must("DROP TABLE t");
   }
+}
+
+TEST_F(BulkInsertTest, ALongBatchLeavesNothingOnTheConnection) {
+  const auto modules = [&] {
+    return ToLines(client().BeginWrite().Execute(Sql("PRAGMA module_list")).value());
+  };
+  const Lines before = modules();
+  Must("INSERT INTO item(body) VALUES (?)", std::vector(kBatchSize, BatchRow(1)));
+  EXPECT_EQ(modules(), before);
 }
 
 }  // namespace

@@ -124,6 +124,42 @@ TEST_P(StatementTest, ABindingMustBeCompleteAndUnambiguous) {
               FailsSaying(Code::kInvalidArgument, "prize"));
 }
 
+TEST_P(StatementTest, AnEmptyBatchRunsNothing) {
+  const std::vector<v1::Row> none;
+  constexpr char kInsert[] = "INSERT INTO item(tag) VALUES (?1) RETURNING id";
+  const auto results = Send({InsertTag("a"), Sql(kInsert, none), Sql("DELETE FROM item", none),
+                             Sql("SELECT ?1", none), Sql("SELECT changes()")});
+  ASSERT_OK(results);
+  for (const int empty : {1, 2, 3}) {
+    EXPECT_EQ(results->at(empty).rows_changed(), 0U);
+    EXPECT_FALSE(results->at(empty).has_last_insert_rowid());
+    EXPECT_THAT(results->at(empty).rows(), IsEmpty());
+  }
+  EXPECT_THAT(results->at(1).columns(), SizeIs(1));
+  EXPECT_THAT(ToLines(results->at(4)), ElementsAre("0"));
+  EXPECT_THAT(Tags(), ElementsAre("a"));
+
+  ExpectRefused(Sql(kInsert, none, ExpectRows(1)), Code::kFailedPrecondition, "EXPECTATION_FAILED");
+  ExpectRefused(Sql(kInsert, none, "b"), Code::kInvalidArgument, "INVALID_BINDING");
+  ExpectRefused(Sql("DELETE FROM missing", none), Code::kInvalidArgument, "INVALID_SQL");
+  EXPECT_THAT(Send({Sql(kInsert)}), FailsSaying(Code::kInvalidArgument, "`is_batch`"));
+}
+
+TEST_P(StatementTest, AChangeOfSchemaHasNoColumns) {
+  Must("CREATE TABLE z(a, b)");
+  Must("INSERT INTO z VALUES (1, NULL)");
+  for (const char* change :
+       {"ALTER COLUMN a SET NOT NULL", "ALTER COLUMN a DROP NOT NULL", "ADD c CHECK (c > 0)",
+        "ADD d AS (a) NOT NULL", "ADD CONSTRAINT positive CHECK (a > 0)",
+        "DROP CONSTRAINT positive", "RENAME c TO e", "DROP d"}) {
+    const v1::Statement alter = Sql(absl::StrCat("ALTER TABLE z ", change));
+    EXPECT_THAT(client().Describe(alter).value().columns(), IsEmpty()) << change;
+    EXPECT_THAT(Result(alter).columns(), IsEmpty()) << change;
+  }
+  ExpectRefused(Sql("ALTER TABLE z ALTER COLUMN b SET NOT NULL"), Code::kFailedPrecondition,
+                "CONSTRAINT_VIOLATION");
+}
+
 TEST_P(StatementTest, ABatchRunsOnceForEachRowOrNotAtAll) {
   constexpr char kInsert[] = "INSERT INTO item(tag) VALUES (?1) RETURNING id";
   const auto result = Result(Sql(kInsert, BatchRow("a"), BatchRow("b"), BatchRow("c")));
