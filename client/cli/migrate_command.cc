@@ -1,5 +1,7 @@
 // inkwell migrate: applies, reviews and records a module's migrations.
 
+#include <absl/strings/str_replace.h>
+
 #include <iostream>
 #include <map>
 #include <memory>
@@ -7,6 +9,7 @@
 #include "client/cli/command.h"
 #include "client/cli/migration_files.h"
 #include "storage/migrations/plan.h"
+#include "storage/migrations/undo_part.h"
 
 namespace inkwell::cli {
 namespace {
@@ -118,7 +121,7 @@ absl::Status MigrateStatus(const PlanFiles& plan, bool /*dry_run*/, Session& ses
 
 absl::Status MigratePlan(const PlanFiles& plan, bool /*dry_run*/, Session& session) {
   ABSL_RETURN_IF_ERROR(storage::CheckSyntax(plan.module, plan.migrations));
-  v1::StatementResult report = NewReport({"version", "fingerprint", "sql"});
+  v1::StatementResult report = NewReport({"version", "fingerprint", "sql", "runs"});
   const bool json = session.output.format() == Format::kJson;
   std::string text;
   for (const v1::Migration& migration : plan.migrations) {
@@ -127,9 +130,16 @@ absl::Status MigratePlan(const PlanFiles& plan, bool /*dry_run*/, Session& sessi
     absl::StrAppend(&text, version == 1 ? "" : "\n", "-- version ", version, ", ",
                     Printable(FileOfVersion(plan, version)), "\n-- fingerprint ", fingerprint,
                     "\n");
-    for (const std::string& sql : migration.statements()) {
+    const storage::UndoPart undo = storage::UndoPart::Of(migration);
+    for (int i = 0; i < migration.statements_size(); ++i) {
+      const std::string& sql = migration.statements(i);
       if (json) {
-        *report.add_rows() = BatchRow(version, fingerprint, sql);
+        *report.add_rows() = BatchRow(version, fingerprint, sql, !undo.holds[i]);
+      } else if (undo.holds[i]) {
+        constexpr std::string_view kPrefix = "-- never runs: ";
+        absl::StrAppend(
+            &text, kPrefix,
+            absl::StrReplaceAll(PrintableSql(sql), {{"\n", absl::StrCat("\n", kPrefix)}}), "\n");
       } else {
         absl::StrAppend(&text, PrintableSql(sql), "\n");
       }

@@ -80,9 +80,6 @@ absl::StatusOr<int> VersionOfFile(const fs::path& file) {
   const std::string name = absl::AsciiStrToLower(file.filename().string());
   const size_t digits = name.find_first_not_of("0123456789");
   if (name.starts_with('.') || (digits == 0 && !name.contains(".sql"))) return 0;
-  if (name.ends_with(".down.sql")) {
-    return kInvalidPlan(file.string(), ": there are no down migrations; move it elsewhere");
-  }
   int version = 0;
   if (!name.ends_with(".sql") || !absl::SimpleAtoi(name.substr(0, digits), &version) ||
       version < 1) {
@@ -93,15 +90,41 @@ absl::StatusOr<int> VersionOfFile(const fs::path& file) {
   return version;
 }
 
-absl::StatusOr<std::map<int, fs::path>> ListMigrationFiles(const fs::path& directory) {
-  std::map<int, fs::path> files;
+// Whether the name has "down", "undo" or "rollback" between one of `before` and a dot.
+bool IsNamedAsUndo(const fs::path& file, std::string_view before) {
+  const std::string name = absl::AsciiStrToLower(file.filename().string());
+  for (const char separator : before) {
+    for (const char* word : {"down.", "undo.", "rollback."}) {
+      if (name.contains(separator + std::string(word))) return true;
+    }
+  }
+  return false;
+}
+
+// The one that is the migration, of the files with one version. The others must be its undo files.
+absl::StatusOr<fs::path> ChooseMigrationFile(int version, std::vector<fs::path> files) {
+  std::ranges::sort(files);
+  const fs::path first = files.front();
+  std::erase_if(files, [](const fs::path& file) { return IsNamedAsUndo(file, "."); });
+  if (files.empty()) {
+    return kInvalidPlan(first.string(), ": an undo file never runs, and no other file has version ",
+                        version, "; if it is a migration, rename it");
+  }
+  // Alone, a name like 0002_mark_hosts_down.sql is a migration.
+  const auto undo_files = std::ranges::stable_partition(
+      files, [](const auto& file) { return !IsNamedAsUndo(file, "_-"); });
+  if (files.size() == 1 || files.size() - undo_files.size() == 1) return files.front();
+  return kInvalidPlan(files[0].string(), " and ", files[1].string(), " both have version ",
+                      version);
+}
+
+absl::StatusOr<std::map<int, std::vector<fs::path>>> ListMigrationFiles(const fs::path& directory) {
+  std::map<int, std::vector<fs::path>> files;
   std::error_code error;
   for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
        entry.increment(error)) {
     ABSL_ASSIGN_OR_RETURN(const int version, VersionOfFile(entry->path()));
-    if (version == 0 || files.emplace(version, entry->path()).second) continue;
-    return kInvalidPlan(files[version].string(), " and ", entry->path().string(),
-                        " both have version ", version);
+    if (version != 0) files[version].push_back(entry->path());
   }
   if (error) return kBadArgument("cannot read ", directory.string(), ": ", error.message());
   if (files.empty()) return kInvalidPlan(directory.string(), " has no file like 0001_name.sql");
@@ -110,7 +133,8 @@ absl::StatusOr<std::map<int, fs::path>> ListMigrationFiles(const fs::path& direc
 
 absl::Status ReadSqlPlan(const fs::path& directory, PlanFiles& plan) {
   ABSL_ASSIGN_OR_RETURN(const auto files, ListMigrationFiles(directory));
-  for (const auto& [version, file] : files) {
+  for (const auto& [version, candidates] : files) {
+    ABSL_ASSIGN_OR_RETURN(const fs::path file, ChooseMigrationFile(version, candidates));
     v1::Migration& migration = *plan.migrations.Add();
     if (version != plan.migrations.size()) {
       return kInvalidPlan(file.string(), " has version ", version, ", but no file has version ",

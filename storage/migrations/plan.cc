@@ -7,6 +7,7 @@
 
 #include "proto/support/text.h"
 #include "storage/dotnet/strings.h"
+#include "storage/migrations/undo_part.h"
 #include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
@@ -56,7 +57,9 @@ absl::Status ScanStatement(std::string_view sql) {
 absl::Status CheckEachStatement(std::string_view module, const Migrations& plan,
                                 absl::FunctionRef<absl::Status(std::string_view)> check) {
   for (const v1::Migration& migration : plan) {
+    const UndoPart undo = UndoPart::Of(migration);
     for (int i = 0; i < migration.statements_size(); ++i) {
+      if (undo.holds[i]) continue;
       ABSL_RETURN_IF_ERROR(
           AtStatement(check(migration.statements(i)), module, migration.version(), i));
     }
@@ -93,7 +96,24 @@ absl::Status CheckMigrations(std::string_view module, const Migrations& plan) {
   return CheckEachStatement(module, plan, ScanStatement);
 }
 
+absl::StatusOr<Migrations> StatementsToRun(std::string_view module, const Migrations& plan,
+                                           int skipped) {
+  Migrations result;
+  for (const v1::Migration& migration : plan) {
+    v1::Migration& running = *result.Add();
+    running.set_version(migration.version());
+    if (result.size() <= skipped) continue;
+    const UndoPart undo = UndoPart::Of(migration);
+    ABSL_RETURN_IF_ERROR(AtStatement(undo.doubt, module, migration.version(), undo.doubtful));
+    for (int i = 0; i < migration.statements_size(); ++i) {
+      running.add_statements(undo.holds[i] ? "" : migration.statements(i));
+    }
+  }
+  return result;
+}
+
 absl::Status CheckSyntax(std::string_view module, const Migrations& plan) {
+  ABSL_RETURN_IF_ERROR(StatementsToRun(module, plan).status());
   const Settings settings;
   ABSL_ASSIGN_OR_RETURN(const auto scratch, Connection::OpenScratch(settings));
   return CheckEachStatement(module, plan, [&](std::string_view sql) {

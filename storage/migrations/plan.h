@@ -1,7 +1,7 @@
 // The rules for a user's plan, which need no database.
 #pragma once
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include <string>
 #include <string_view>
@@ -14,7 +14,13 @@ namespace inkwell::storage {
 absl::Status CheckModuleId(std::string_view module);
 
 // Versions count from 1, and each has statements that change the schema or rows, one to a string.
+// An undo part may hold anything.
 absl::Status CheckMigrations(std::string_view module, const Migrations& plan);
+
+// `plan` as it runs: the first `skipped` migrations have no statements, and those of an undo part
+// are empty strings, so that the rest keep their positions. Fails if an undo part is in doubt.
+absl::StatusOr<Migrations> StatementsToRun(std::string_view module, const Migrations& plan,
+                                           int skipped = 0);
 
 // Finds the syntax errors that SQLite can see without the tables. Running the plan finds the rest.
 absl::Status CheckSyntax(std::string_view module, const Migrations& plan);
