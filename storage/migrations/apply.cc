@@ -45,10 +45,13 @@ absl::StatusOr<std::vector<v1::AppliedMigration>> ApplyMigrations(Connection& co
   ABSL_ASSIGN_OR_RETURN(const int applied, CountApplied(connection, module, plan));
   if (applied == plan.size()) return added;
 
+  ABSL_ASSIGN_OR_RETURN(const Migrations to_run, StatementsToRun(module, plan, applied));
   ForeignKeyGuard keys(connection, ForeignKeyGuard::UnusedKeys::kNeedTheirParent);
-  ABSL_RETURN_IF_ERROR(keys.Expect(RemovalsIn(plan, applied)));
-  const auto run_one = [&](const v1::Migration& migration) -> absl::Status {
+  ABSL_RETURN_IF_ERROR(keys.Expect(RemovalsIn(to_run, applied)));
+  const auto run_one = [&](const v1::Migration& whole) -> absl::Status {
+    const v1::Migration& migration = to_run[whole.version() - 1];
     for (int i = 0; i < migration.statements_size(); ++i) {
+      if (migration.statements(i).empty()) continue;
       ABSL_RETURN_IF_ERROR(
           AtStatement(RunMigrationStatement(connection, keys, migration.statements(i)), module,
                       migration.version(), i));

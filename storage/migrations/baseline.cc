@@ -8,6 +8,7 @@
 
 #include "proto/support/text.h"
 #include "storage/migrations/apply.h"
+#include "storage/migrations/plan.h"
 #include "storage/migrations/removal.h"
 #include "storage/sqlite/sql_tokens.h"
 
@@ -124,7 +125,8 @@ absl::Status BaselineMigrations(Connection& connection,
   if (applied == plan.size()) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const SchemaObjects planned, PlannedObjects(connection, request));
   ABSL_ASSIGN_OR_RETURN(const SchemaObjects live, ReadSchemaObjects(connection));
-  CompareSchemas(planned, live, plan, response);
+  ABSL_ASSIGN_OR_RETURN(const Migrations to_run, StatementsToRun(request.module(), plan));
+  CompareSchemas(planned, live, to_run, response);
   if (!response.differences().empty()) return absl::OkStatus();
 
   const auto record = [&]() -> absl::Status {
