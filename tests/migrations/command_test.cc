@@ -1,7 +1,6 @@
 #include <absl/strings/str_replace.h>
 
 #include <filesystem>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "storage/migrations/history.h"
@@ -9,26 +8,6 @@
 
 namespace inkwell::test {
 namespace {
-
-class MigrateCommandTest : public MigrationTest {
- protected:
-  using Files = std::map<std::string, std::string>;
-
-  // Runs the subcommand on a directory of just these files, or on the file if it is plan.json.
-  Outcome Migrate(const std::string& verb, const Files& files, const Lines& options = {}) {
-    const TempDirectory directory;
-    for (const auto& [name, text] : files) WriteFile(directory.File(name), text);
-    Lines arguments = {"migrate", verb, "--module", "app",
-                       directory.File(files.contains("plan.json") ? "plan.json" : "")};
-    arguments.append_range(options);
-    return Inkwell(arguments);
-  }
-  void ExpectRefusal(const std::string& verb, const Files& files, const std::string& cause) {
-    const Outcome outcome = Migrate(verb, files);
-    EXPECT_EQ(outcome.exit_code, 1) << cause;
-    EXPECT_THAT(outcome.err, HasSubstr(cause));
-  }
-};
 
 TEST_F(MigrateCommandTest, FingerprintsAreThoseOfTheDotNetAdapter) {
   const auto cases =

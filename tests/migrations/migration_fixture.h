@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,26 @@ class MigrationTest : public DaemonTest {
   int RecordedVersions() { return client().ListMigrations("app").value().migrations_size(); }
   Lines Tables() { return Rows("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY 1"); }
   Lines Outside(const std::string& sql) { return Outsider(daemon.database()).Rows(sql); }
+};
+
+class MigrateCommandTest : public MigrationTest {
+ protected:
+  using Files = std::map<std::string, std::string>;
+
+  // Runs the subcommand on a directory of just these files, or on the file if it is plan.json.
+  Outcome Migrate(const std::string& verb, const Files& files, const Lines& options = {}) {
+    const TempDirectory directory;
+    for (const auto& [name, text] : files) WriteFile(directory.File(name), text);
+    Lines arguments = {"migrate", verb, "--module", "app",
+                       directory.File(files.contains("plan.json") ? "plan.json" : "")};
+    arguments.append_range(options);
+    return Inkwell(arguments);
+  }
+  void ExpectRefusal(const std::string& verb, const Files& files, const std::string& cause) {
+    const Outcome outcome = Migrate(verb, files);
+    EXPECT_EQ(outcome.exit_code, 1) << cause;
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  }
 };
 
 }  // namespace inkwell::test
