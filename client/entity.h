@@ -51,15 +51,17 @@ inline v1::Entity EntityOf(std::initializer_list<FieldValue> fields, int64_t ver
   return entity;
 }
 
-// Inserts the entity, or replaces whatever state it has.
+// Inserts the entity, or replaces whatever state it has. An entity that carries a token, as one
+// that was read does, is written only if the stored one still has that token.
 inline v1::EntityWrite Put(v1::Entity entity) {
   v1::EntityWrite write;
   *write.mutable_entity() = std::move(entity);
   return write;
 }
 
-// Holds only if the stored entity still has `token`.
+// Holds only if the stored entity still has `token`, which takes the place of its own.
 inline v1::EntityWrite IfToken(v1::Entity entity, std::string_view token) {
+  entity.clear_token();
   v1::EntityWrite write = Put(std::move(entity));
   write.set_expected_token(token);
   return write;
@@ -67,6 +69,7 @@ inline v1::EntityWrite IfToken(v1::Entity entity, std::string_view token) {
 
 // Holds only if the entity is not in its partition yet.
 inline v1::EntityWrite IfAbsent(v1::Entity entity) {
+  entity.clear_token();
   v1::EntityWrite write = Put(std::move(entity));
   write.set_insert_only(true);
   return write;

@@ -3,6 +3,8 @@
 #include <absl/random/random.h>
 #include <sqlite3.h>
 
+#include <optional>
+
 #include "proto/support/sha256.h"
 #include "storage/entities/failures.h"
 #include "storage/entities/registry.h"
@@ -19,7 +21,23 @@ std::string NewToken() {
   return absl::StrCat(absl::Hex(high, absl::kZeroPad16), absl::Hex(low, absl::kZeroPad16));
 }
 
-// Empty unless it is text or a blob.
+// The token that the row must have. An entity that was read brings its own.
+std::optional<std::string_view> ExpectedToken(const v1::EntityWrite& write) {
+  if (write.has_expected_token()) return write.expected_token();
+  if (!write.entity().token().empty()) return write.entity().token();
+  return std::nullopt;
+}
+
+absl::Status CheckTokens(const v1::EntityWrite& write) {
+  const std::optional<std::string_view> token = ExpectedToken(write);
+  if (!token) return absl::OkStatus();
+  const std::string_view field = write.has_expected_token() ? "`expected_token`" : "`entity.token`";
+  if (write.insert_only()) return kInvalidRequest("`insert_only` takes no ", field);
+  ABSL_RETURN_IF_ERROR(CheckNotBlank(field, *token));
+  if (write.entity().token().empty() || write.entity().token() == *token) return absl::OkStatus();
+  return kInvalidRequest("`entity.token` and `expected_token` differ; send only one of them");
+}
+
 // Why a write or delete changed no row.
 absl::Status ExplainNoChange(Connection& connection, const Mapping& mapping, std::string_view id,
                              std::string_view partition, bool has_token, bool insert_only) {
@@ -39,10 +57,7 @@ absl::Status ExplainNoChange(Connection& connection, const Mapping& mapping, std
 absl::StatusOr<EncodedWrite> EncodedWrite::For(const Mapping& mapping,
                                                const v1::EntityWrite& write) {
   if (write.entity().version() < 0) return kInvalidRequest("`version` cannot be negative");
-  if (write.has_expected_token()) {
-    if (write.insert_only()) return kInvalidRequest("`insert_only` takes no `expected_token`");
-    ABSL_RETURN_IF_ERROR(CheckNotBlank("`expected_token`", write.expected_token()));
-  }
+  ABSL_RETURN_IF_ERROR(CheckTokens(write));
   EncodedWrite encoded(mapping, write);
   ABSL_RETURN_IF_ERROR(encoded.EncodeFields());
   ABSL_RETURN_IF_ERROR(CheckNotBlank("the identity field", encoded.id()));
@@ -106,7 +121,8 @@ std::string EncodedWrite::StateHash() const {
 
 absl::Status EncodedWrite::Apply(Connection& connection, v1::Entity& result) const {
   const Mapping::Sql& sql = mapping_->sql();
-  const bool has_token = write_->has_expected_token();
+  const std::optional<std::string_view> expected = ExpectedToken(*write_);
+  const bool has_token = expected.has_value();
   const std::string token = NewToken();
   ABSL_ASSIGN_OR_RETURN(Statement statement,
                         connection.Query(has_token               ? sql.update
@@ -118,8 +134,8 @@ absl::Status EncodedWrite::Apply(Connection& connection, v1::Entity& result) con
                                                       mapping_->graph_id(), mapping_->shape_id()}) {
     ABSL_RETURN_IF_ERROR(statement.Bind(parameter++, cell));
   }
-  if (has_token) {
-    ABSL_RETURN_IF_ERROR(statement.Bind(parameter, write_->expected_token()));
+  if (expected) {
+    ABSL_RETURN_IF_ERROR(statement.Bind(parameter, *expected));
   }
   ABSL_RETURN_IF_ERROR(AboutEntity(*mapping_, id(), statement.Step().status()));
   if (sqlite3_changes(connection.handle()) > 0) return ToEntity(token, result);

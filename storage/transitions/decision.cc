@@ -84,6 +84,9 @@ absl::Status WriteSubject(Connection& connection, const v1::CommitTransitionRequ
                           const TransitionIdentity& identity,
                           v1::CommitTransitionResponse& response) {
   ABSL_ASSIGN_OR_RETURN(const auto mapping, SubjectMapping(connection, request));
+  if (Creates(request) && !request.write().entity().token().empty()) {
+    return kInvalidRequest("MUST_BE_ABSENT takes no write.entity.token");
+  }
   v1::EntityWrite write;
   *write.mutable_entity() = request.write().entity();
   if (!Creates(request)) write.set_expected_token(request.write().expected_token());

@@ -28,6 +28,41 @@ TEST_P(EntityTest, AConditionalWriteNeedsTheRowAndItsCurrentToken) {
   EXPECT_THAT(Runs(), ElementsAre("t|a|2"));
 }
 
+TEST_P(EntityTest, TheTokenInsideAnEntityIsACondition) {
+  MustPut(RunOf("a"));
+  v1::Entity read = Get("a").value().value();
+  (*read.mutable_fields())["Notional"] = ToValue(2);
+  EXPECT_OK(Write(Put(read)));
+  (*read.mutable_fields())["Notional"] = ToValue(3);
+  EXPECT_THAT(Write(Put(read)), Conflicts());
+  EXPECT_THAT(caller().Execute(AsStatement(Upsert("runs", {Put(read)}))), Conflicts());
+  EXPECT_THAT(caller().UpsertEntities(Upsert("runs", {Put(RunOf("b")), Put(read)})), Conflicts());
+  EXPECT_THAT(Runs(), ElementsAre("t|a|2"));
+
+  read = Get("a").value().value();
+  ASSERT_OK(caller().DeleteEntity(DeletionOf("runs", "a", "t")));
+  EXPECT_THAT(Write(Put(read)), Conflicts());
+  EXPECT_THAT(Runs(), IsEmpty());
+}
+
+TEST_P(EntityTest, TheTokenInsideAnEntityMustAgreeWithTheOtherConditions) {
+  const v1::Entity old = Write(Put(RunOf("a"))).value();
+  const std::string token = MustPut(RunOf("a", 2));
+  v1::EntityWrite both = Put(old);
+  both.set_expected_token(token);
+  EXPECT_THAT(Write(both), IsRefused("`entity.token` and `expected_token` differ"));
+  v1::EntityWrite insert = Put(old);
+  insert.set_insert_only(true);
+  EXPECT_THAT(Write(insert), IsRefused("takes no `entity.token`"));
+  EXPECT_THAT(Runs(), ElementsAre("t|a|2"));
+
+  both.mutable_entity()->set_token(token);
+  const auto agreed = Write(both);
+  ASSERT_OK(agreed);
+  EXPECT_OK(Write(IfToken(old, agreed->token())));
+  EXPECT_THAT(Write(IfAbsent(old)), Fails(Code::kAlreadyExists, "ENTITY_EXISTS"));
+}
+
 TEST_P(EntityTest, AnotherGraphOrShapeIsAMismatchWhateverTheCondition) {
   for (const std::string column : {"__cohesive_graph", "__cohesive_shape"}) {
     const std::string token = MustPut(RunOf("a"));

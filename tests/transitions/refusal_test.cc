@@ -51,6 +51,18 @@ TEST_P(TransitionTest, ABrokenRuleIsNamedAndWritesNothing) {
   EXPECT_EQ(Decide(close), "COMMITTED");
 }
 
+TEST_P(TransitionTest, TheTokenInsideTheEntityMustAgreeWithTheCondition) {
+  const Change carry_first_token = [&](Commit& c) {
+    c.mutable_write()->mutable_entity()->set_token(opened_.entity().token());
+  };
+  EXPECT_EQ(Decide(With(Update("pause", "paused"), carry_first_token)), "COMMITTED");
+  for (const Commit& commit : {Update("close", "closed"), Creation("open-2", "run-2")}) {
+    EXPECT_THAT(via_.CommitTransition(With(commit, carry_first_token)),
+                FailsSaying(Code::kInvalidArgument, "entity.token"));
+  }
+  EXPECT_EQ(State(), "paused");
+}
+
 TEST_P(TransitionTest, AllThreeCallsCheckTheOperationAndTheEntityType) {
   const v1::TransitionOperation fresh = Operation("open-2", "run-2");
   v1::TransitionOperation foreign = fresh;
