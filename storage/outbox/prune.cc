@@ -42,7 +42,9 @@ absl::StatusOr<int64_t> EndOfStep(Connection& connection, int64_t start, int64_t
 absl::Status PruneOutbox(Connection& connection, const v1::PruneOutboxRequest& request,
                          v1::PruneOutboxResponse& response) {
   ABSL_ASSIGN_OR_RETURN(const OutboxExtent extent, OutboxExtent::Read(connection));
-  ABSL_RETURN_IF_ERROR(extent.CheckKnown(request.through_sequence(), request.epoch()));
+  // This is a bound that an admin has chosen, and no cursor, so it needs no epoch.
+  const std::string& epoch = request.epoch().empty() ? extent.epoch : request.epoch();
+  ABSL_RETURN_IF_ERROR(extent.CheckKnown(request.through_sequence(), epoch));
   if (!extent.installed()) return absl::OkStatus();
   response.set_pruned_through(extent.pruned_through);
   ABSL_ASSIGN_OR_RETURN(const uint64_t goal, PruningGoal(connection, request, response));

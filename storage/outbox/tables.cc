@@ -1,8 +1,24 @@
 #include "storage/outbox/tables.h"
 
+#include <absl/strings/numbers.h>
+
+#include <optional>
+
 #include "proto/support/text.h"
 
 namespace inkwell::storage {
+namespace {
+
+// A restore ends the epoch with "-" and the last sequence that has never named another entry.
+std::optional<uint64_t> RestoredAt(std::string_view epoch) {
+  const size_t dash = epoch.find('-');
+  uint64_t sequence = 0;
+  if (dash == epoch.npos || !absl::SimpleAtoi(epoch.substr(dash + 1), &sequence))
+    return std::nullopt;
+  return sequence;
+}
+
+}  // namespace
 
 // The first row of __inkwell_outbox has no entry. It marks the pruned point, and keeps SQLite from
 // ever choosing a sequence twice. Epochs are random, so two restores of one backup differ.
@@ -43,9 +59,15 @@ absl::Status OutboxExtent::CheckKnown(uint64_t sequence, std::string_view cursor
     return kWrongEpoch("the cursor's epoch \"", Excerpt(cursor_epoch),
                        "\" is not this outbox's: the database was restored or replaced");
   }
-  if (sequence <= head) return absl::OkStatus();
-  return WithMetadata(kCursorAhead("the cursor ", sequence, " is past the newest entry, ", head),
-                      "head", head);
+  if (sequence > head) {
+    return WithMetadata(kCursorAhead("the cursor ", sequence, " is past the newest entry, ", head),
+                        "head", head);
+  }
+  if (!cursor_epoch.empty()) return absl::OkStatus();
+  const uint64_t restored_at = RestoredAt(epoch).value_or(head);
+  if (sequence <= restored_at) return absl::OkStatus();
+  return kWrongEpoch("the database was restored at sequence ", restored_at, ", so the cursor ",
+                     sequence, " needs the epoch that came with it");
 }
 
 absl::Status OutboxExtent::CheckKept(uint64_t sequence) const {
@@ -57,7 +79,11 @@ absl::Status OutboxExtent::CheckKept(uint64_t sequence) const {
 
 absl::Status StartNewOutboxEpoch(Connection& connection) {
   ABSL_RETURN_IF_ERROR(OutboxModule().Install(connection));
-  return connection.Run("UPDATE __inkwell_outbox_epoch SET epoch = lower(hex(randomblob(8)))")
+  ABSL_ASSIGN_OR_RETURN(const OutboxExtent extent, OutboxExtent::Read(connection));
+  const uint64_t restored_at = RestoredAt(extent.epoch).value_or(extent.head);
+  return connection
+      .Run("UPDATE __inkwell_outbox_epoch SET epoch = lower(hex(randomblob(8))) || '-' || ?1",
+           {static_cast<int64_t>(restored_at)})
       .status();
 }
 

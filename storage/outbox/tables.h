@@ -21,7 +21,8 @@ const OwnModule& OutboxModule();
 struct OutboxExtent {
   static absl::StatusOr<OutboxExtent> Read(Connection& connection);
 
-  // Fails if the cursor is from another history. An empty `cursor_epoch` is not compared.
+  // Fails if the cursor is from another history. Without `cursor_epoch`, it fails if a restore
+  // may have given `sequence` to another entry.
   absl::Status CheckKnown(uint64_t sequence, std::string_view cursor_epoch) const;
   // Fails if entries after the cursor are gone.
   absl::Status CheckKept(uint64_t sequence) const;

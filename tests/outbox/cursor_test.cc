@@ -193,10 +193,15 @@ TEST_F(EpochTest, ARestoreRefusesOldCursorsAndKeepsNamedConsumers) {
   const auto refused = Fails(Code::kFailedPrecondition, "WRONG_EPOCH");
   EXPECT_THAT(Page(3, 0, old_epoch), refused);
   EXPECT_THAT(NextPage(subscription), refused);
+  // Without its epoch, a cursor past the backup's last entry may stand for one that was lost.
+  EXPECT_THAT(Page(3), refused);
+  EXPECT_THAT(client().Acknowledge(Ack("mail", 3)), refused);
+  EXPECT_EQ(Entries(2), (Lines{"3:c", "4:d"}));
   EXPECT_THAT(client().Acknowledge(Ack("mail", 3, old_epoch)), refused);
   const v1::SubscribeResponse page = NextPage(client().Subscribe(AsConsumer("mail"))).value();
   EXPECT_EQ(EntryLines(page.entries()), (Lines{"2:b", "3:c", "4:d"}));
   EXPECT_OK(client().Acknowledge(Acknowledgment("mail", page)));
+  EXPECT_EQ(Prune(3).value().pruned_through(), 3);
 }
 
 }  // namespace
