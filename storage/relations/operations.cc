@@ -84,7 +84,14 @@ class RelationPager::Run {
     if (limit_ == 0 || rows_++ < limit_) return Step();
     ABSL_ASSIGN_OR_RETURN(v1::Row position, decoder_.SortKeys());
     ABSL_ASSIGN_OR_RETURN(const bool more, Step());
-    if (more) next_cursor_ = relations::WriteCursor(request_, std::move(position));
+    if (!more) return false;
+    // The next page starts strictly after `position`, so it would leave this row out.
+    if (const auto next = decoder_.SortKeys();
+        next.ok() && next->SerializeAsString() == position.SerializeAsString()) {
+      return kBrokenContract("two rows at the end of the page have the same sort keys, so a ",
+                             "source's declared `identity` is not unique");
+    }
+    next_cursor_ = relations::WriteCursor(request_, std::move(position));
     return false;
   }
 
