@@ -11,6 +11,7 @@
 #include "proto/support/text.h"
 #include "server/capacity.h"
 #include "server/handlers/methods.h"
+#include "storage/engine/relay_chore.h"
 #include "storage/maintenance/statistics.h"
 #include "storage/sql/idempotency.h"
 #include "storage/sqlite/immutable_file.h"
@@ -71,8 +72,8 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
       "removing expired idempotency keys",
       std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),
       storage::RemoveExpiredKeys);
-  daemon->engine_->AddChore("refreshing the planner's statistics", storage::kStatisticsInterval,
-                            storage::RefreshStatistics, storage::Chore::Start::kAtOnce);
+  storage::RelayChore<storage::StatisticsRefresh>::Add(
+      *daemon->engine_, "refreshing the planner's statistics", storage::kStatisticsInterval);
   if (daemon->metrics_) daemon->metrics_->Publish(*daemon->engine_);
   return daemon;
 }

@@ -12,6 +12,11 @@ constexpr Duration kChoreTurn = std::chrono::milliseconds(5);
 
 }  // namespace
 
+void LogChoreFailure(std::string_view name, const absl::Status& status) {
+  if (status.ok() || kShuttingDown.Is(status)) return;
+  spdlog::warn("{} failed: {}", name, Printable(status.message()));
+}
+
 Chore::Chore(std::string name, Duration interval, Step step, Start start)
     : name_(std::move(name)),
       interval_(interval),
@@ -36,9 +41,7 @@ absl::Status Chore::Run(Connection& connection) {
 }
 
 void Chore::Finish(absl::Status status) {
-  if (!status.ok() && !kShuttingDown.Is(status)) {
-    spdlog::warn("{} failed: {}", name_, Printable(status.message()));
-  }
+  LogChoreFailure(name_, status);
   due_ = Clock::now() + (status.ok() && more_ ? Duration::zero() : interval_);
 }
 

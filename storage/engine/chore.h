@@ -10,6 +10,9 @@
 
 namespace inkwell::storage {
 
+// Logs `status`, unless it is OK or only says that the daemon is stopping.
+void LogChoreFailure(std::string_view name, const absl::Status& status);
+
 // Upkeep that the writer does now and then, in small steps between the callers' writes.
 class Chore final : public Job {
  public:

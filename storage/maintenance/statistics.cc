@@ -1,122 +1,141 @@
-// ANALYZE counts every row, whatever the analysis limit: those of a table with no full index, and
-// in a SQLite built with STAT4 those of each index. The writer would wait for that, so here the
-// rows of a large table are estimated.
 #include "storage/maintenance/statistics.h"
 
-#include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_join.h>
 #include <sqlite3.h>
 
-#include <vector>
-
-#include "proto/support/text.h"
+#include <algorithm>
+#include <cstdlib>
 
 namespace inkwell::storage {
 namespace {
 
-constexpr int kSampleRows = 2000;
+constexpr int64_t kStaleFactor = 10;
 
-// Its bit in the mask of disabled optimisations. Under a limit, STAT4 gathers nothing anyway.
-constexpr unsigned kStat4Optimization = 0x800;
-
-absl::StatusOr<std::vector<std::string>> QueryNames(Connection& connection, std::string_view sql,
-                                                    std::initializer_list<Cell> arguments = {}) {
-  ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(sql, arguments));
-  std::vector<std::string> names;
+absl::Status ForEachRow(Connection& connection, std::string_view sql,
+                        absl::FunctionRef<void(const Statement&)> use) {
+  ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(sql));
   while (true) {
     ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found) return names;
-    names.emplace_back(rows.bytes(0));
+    if (!found) return absl::OkStatus();
+    use(rows);
   }
 }
 
-// From the pages on the way to the first leaf, as PRAGMA optimize does to see what has changed.
-absl::StatusOr<int64_t> EstimateRows(Connection& connection, std::string_view table_or_index) {
-  ABSL_ASSIGN_OR_RETURN(Statement pages, connection.Query("SELECT pagetype, ncell FROM dbstat "
-                                                          "WHERE name = ?1",
-                                                          {table_or_index}));
-  for (int64_t leaves = 1;;) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, pages.Step());
-    if (!found) return 0;
-    if (pages.bytes(0) == "leaf") return leaves * pages.integer(1);
-    if (pages.bytes(0) == "internal") leaves *= pages.integer(1) + 1;
+bool HasTable(Connection& connection, const char* name) {
+  return sqlite3_table_column_metadata(connection.handle(), "main", name, nullptr, nullptr, nullptr,
+                                       nullptr, nullptr, nullptr) == SQLITE_OK;
+}
+
+bool IsStale(const TableStatistics& stored, const IndexedTable& table, int64_t rows) {
+  if (rows == 0) return !stored.empty();
+  int64_t stored_rows = 0;  // A partial index has fewer, and comes with one that has all.
+  for (const auto& [index, stat] : stored) {
+    stored_rows = std::max<int64_t>(stored_rows, std::strtoll(stat.c_str(), nullptr, 10));
   }
+  const auto is_missing = [&](const auto& index) { return !stored.contains(index.first); };
+  return stored_rows / kStaleFactor >= rows || rows / kStaleFactor >= stored_rows ||
+         stored_rows == 0 || std::ranges::any_of(table.index_sql, is_missing);
 }
 
-// An index that is larger than the sample is recorded as having 0 rows.
-absl::Status AnalyzeSample(Connection& connection, std::string_view table_or_index) {
-  sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, connection.handle(), kStat4Optimization);
-  const absl::Cleanup restore = [&] {
-    sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, connection.handle(), 0U);
-    connection.Control("PRAGMA analysis_limit = 0").IgnoreError();
-  };
-  ABSL_RETURN_IF_ERROR(
-      connection.Run(absl::StrCat("PRAGMA analysis_limit = ", kSampleRows)).status());
-  return connection.Run("ANALYZE main." + QuoteIdentifier(table_or_index)).status();
-}
-
-// For those of the table's indexes that AnalyzeSample left at 0, or for just the one named.
-absl::Status FillRowCounts(Connection& connection, std::string_view table, Cell index,
-                           int64_t rows) {
-  return connection
-      .Run(
-          "UPDATE sqlite_stat1 SET stat = ?3 || substr(stat, 2) WHERE tbl = ?1 AND stat GLOB '0 *' "
-          "AND (idx = ?2 OR ?2 IS NULL AND "
-          "idx NOT IN (SELECT name FROM pragma_index_list(?1) WHERE partial))",
-          {table, index, rows})
-      .status();
-}
-
-absl::Status SampleTable(Connection& connection, std::string_view table) {
-  ABSL_ASSIGN_OR_RETURN(const int64_t rows, EstimateRows(connection, table));
-  ABSL_ASSIGN_OR_RETURN(
-      const std::string full_index,
-      connection.QueryText("SELECT name FROM pragma_index_list(?1) WHERE NOT partial", {table}));
-  if (!full_index.empty() || rows <= kSampleRows) {
-    ABSL_RETURN_IF_ERROR(AnalyzeSample(connection, table));
-    ABSL_RETURN_IF_ERROR(FillRowCounts(connection, table, Null{}, rows));
-  } else {
-    ABSL_RETURN_IF_ERROR(
-        connection.Run("DELETE FROM sqlite_stat1 WHERE tbl = ?1", {table}).status());
-    ABSL_RETURN_IF_ERROR(
-        connection.Run("INSERT INTO sqlite_stat1 VALUES (?1, NULL, '' || ?2)", {table, rows})
-            .status());
-  }
-  ABSL_ASSIGN_OR_RETURN(
-      const auto partial_indexes,
-      QueryNames(connection, "SELECT name FROM pragma_index_list(?1) WHERE partial", {table}));
-  for (const std::string& index : partial_indexes) {
-    ABSL_RETURN_IF_ERROR(AnalyzeSample(connection, index));
-    ABSL_ASSIGN_OR_RETURN(const int64_t entries, EstimateRows(connection, index));
-    ABSL_RETURN_IF_ERROR(FillRowCounts(connection, table, index, entries));
+absl::Status AnnounceStatistics(Connection& writer) {
+  // The first loads them on this connection. The others load statistics with the schema, so only a
+  // change of that makes them look again.
+  for (const std::string_view sql :
+       {"ANALYZE sqlite_schema", "CREATE VIEW __inkwell_new_statistics AS SELECT 1",
+        "DROP VIEW __inkwell_new_statistics"}) {
+    ABSL_RETURN_IF_ERROR(writer.Run(sql).status());
   }
   return absl::OkStatus();
 }
 
-// Also creates sqlite_stat1 if need be, and gives it to this connection's planner.
-absl::StatusOr<std::string> LoadStatistics(Connection& connection) {
-  ABSL_RETURN_IF_ERROR(connection.Run("ANALYZE sqlite_schema").status());
-  return connection.QueryText(
-      "SELECT group_concat(concat_ws(' ', tbl, idx, stat) ORDER BY tbl, idx) FROM sqlite_stat1");
-}
-
 }  // namespace
 
-absl::StatusOr<bool> RefreshStatistics(Connection& connection) {
-  // 0x10000: consider every table. 0x2: analyse. 0x1: only list the statements that would.
-  ABSL_ASSIGN_OR_RETURN(const auto due, QueryNames(connection, R"(
-      SELECT name FROM sqlite_schema WHERE type = 'table'
-      AND format('ANALYZE "main"."%w"', name) IN (SELECT * FROM pragma_optimize(0x10003)))"));
-  if (due.empty()) return false;
-  ABSL_ASSIGN_OR_RETURN(const std::string before, LoadStatistics(connection));
-  for (const std::string& table : due) ABSL_RETURN_IF_ERROR(SampleTable(connection, table));
-  ABSL_ASSIGN_OR_RETURN(const std::string after, LoadStatistics(connection));
-  if (after == before) return false;
-  // A connection loads statistics with the schema, so only a change of that makes it look again.
-  for (const std::string_view sql :
-       {"CREATE VIEW __inkwell_new_statistics AS SELECT 1", "DROP VIEW __inkwell_new_statistics"}) {
-    ABSL_RETURN_IF_ERROR(connection.Run(sql).status());
+void StatisticsRefresh::Begin() {
+  const bool unannounced = unannounced_;  // By a pass that failed.
+  *this = {};
+  unannounced_ = unannounced;
+}
+
+absl::Status StatisticsRefresh::ListTables(Connection& reader) {
+  absl::flat_hash_map<std::string, IndexedTable> tables;
+  // A virtual table has no root page.
+  ABSL_RETURN_IF_ERROR(ForEachRow(reader, R"(SELECT tbl_name, type, name, sql FROM sqlite_schema
+                 WHERE rootpage > 0 AND tbl_name NOT LIKE 'sqlite\_%' ESCAPE '\')",
+                                  [&](const Statement& row) {
+                                    IndexedTable& table = tables[row.bytes(0)];
+                                    table.name = row.bytes(0);
+                                    if (row.bytes(1) == "index")
+                                      table.index_sql.emplace(row.bytes(2), row.bytes(3));
+                                  }));
+  for (auto& [name, table] : tables) unseen_.push_back(std::move(table));
+  listed_ = true;
+  if (!HasTable(reader, "sqlite_stat1")) return absl::OkStatus();
+  return ForEachRow(reader, "SELECT tbl, idx, stat FROM sqlite_stat1", [&](const Statement& row) {
+    stored_[row.bytes(0)].emplace(row.bytes(1), row.bytes(2));
+  });
+}
+
+absl::Status StatisticsRefresh::SampleIfDue(Connection& reader, const IndexedTable& table) {
+  ABSL_ASSIGN_OR_RETURN(const int64_t rows, EstimateRows(reader, table.name));
+  if (!IsStale(stored_[table.name], table, rows)) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(TableStatistics sample, SampleTable(reader, table, rows));
+  if (sample != stored_[table.name]) sampled_.emplace_back(table.name, std::move(sample));
+  return absl::OkStatus();
+}
+
+absl::Status StatisticsRefresh::Read(Connection& reader) {
+  if (!listed_) {
+    ABSL_RETURN_IF_ERROR(ListTables(reader));
   }
-  return false;
+  for (size_t seen = 0; seen < kTablesPerStep && !unseen_.empty(); ++seen) {
+    ABSL_RETURN_IF_ERROR(reader.CheckSupervision());
+    // The table may have been dropped since, or have a key in a collation that we lack.
+    const absl::Status status = SampleIfDue(reader, unseen_.back());
+    if (!kInvalidSql.Is(status)) {
+      ABSL_RETURN_IF_ERROR(status);
+    }
+    unseen_.pop_back();
+  }
+  if (surveyed()) stored_ = {};
+  return absl::OkStatus();
+}
+
+absl::Status StatisticsRefresh::StoreSamples(Connection& writer) {
+  if (!HasTable(writer, "sqlite_stat1")) {
+    ABSL_RETURN_IF_ERROR(writer.Run("ANALYZE sqlite_schema").status());  // It creates the table.
+  }
+  // These tables have no index, so all the old rows go in one scan.
+  const std::string names = absl::StrJoin(std::vector<std::string_view>(kTablesPerStep, "?"), ",");
+  for (const char* statistics : {"sqlite_stat1", "sqlite_stat4"}) {
+    if (!HasTable(writer, statistics)) continue;
+    ABSL_ASSIGN_OR_RETURN(
+        Statement erase,
+        writer.Query(absl::StrCat("DELETE FROM ", statistics, " WHERE tbl IN (", names, ")")));
+    for (int i = 0; const auto& [table, sample] : sampled_) {
+      ABSL_RETURN_IF_ERROR(erase.Bind(i++, table));
+    }
+    ABSL_RETURN_IF_ERROR(erase.Step().status());
+  }
+  for (const auto& [table, sample] : sampled_) {
+    for (const auto& [index, stat] : sample) {
+      ABSL_RETURN_IF_ERROR(
+          writer
+              .Run("INSERT INTO sqlite_stat1 VALUES (?1, nullif(?2, ''), ?3)", {table, index, stat})
+              .status());
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status StatisticsRefresh::Write(Connection& writer) {
+  // After many steps, the announcement takes long enough to get a turn of its own.
+  const bool announces = surveyed() && (sampled_.empty() || !unannounced_);
+  if (!sampled_.empty()) {
+    ABSL_RETURN_IF_ERROR(StoreSamples(writer));
+  }
+  sampled_.clear();
+  unannounced_ = !announces;
+  return announces ? AnnounceStatistics(writer) : absl::OkStatus();
 }
 
 }  // namespace inkwell::storage
