@@ -17,11 +17,11 @@ void LogChoreFailure(std::string_view name, const absl::Status& status) {
   spdlog::warn("{} failed: {}", name, Printable(status.message()));
 }
 
-Chore::Chore(std::string name, Duration interval, Step step, Start start)
+Chore::Chore(std::string name, Duration interval, Step step)
     : name_(std::move(name)),
       interval_(interval),
       step_(std::move(step)),
-      due_(Clock::now() + (start == Start::kAtOnce ? Duration::zero() : interval)) {
+      due_(Clock::now() + interval) {
   has_caller = false;
   exclusive = true;
 }

@@ -19,9 +19,7 @@ class Chore final : public Job {
   // Does one step, and says whether there is more to do.
   using Step = absl::AnyInvocable<absl::StatusOr<bool>(Connection&)>;
 
-  enum class Start { kAfterInterval, kAtOnce };
-
-  Chore(std::string name, Duration interval, Step step, Start start);
+  Chore(std::string name, Duration interval, Step step);
 
   // Whether to submit it now. If so, it is not due again until it has finished.
   bool TakeIfDue(TimePoint now);

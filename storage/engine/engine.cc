@@ -163,11 +163,10 @@ Session::Rules Engine::ReadRules(Duration idle_timeout) {
           read_sessions_};
 }
 
-void Engine::AddChore(std::string name, Duration interval, Chore::Step step, Chore::Start start) {
+void Engine::AddChore(std::string name, Duration interval, Chore::Step step) {
   if (!writer_) return;
   absl::MutexLock lock(chores_mutex_);
-  Chore& chore = chores_.emplace_back(std::move(name), interval, std::move(step), start);
-  if (chore.TakeIfDue(Clock::now())) Submit(Side::kWrite, &chore);
+  chores_.emplace_back(std::move(name), interval, std::move(step));
 }
 
 absl::StatusOr<bool> Engine::Checkpoint() {

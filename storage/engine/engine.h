@@ -59,8 +59,7 @@ class Engine {
   std::unique_ptr<Session> Begin(Side side, Session::Owner& owner, const SessionOptions& options);
 
   // Has the writer run `step` after each `interval`, and again while it says there is more.
-  void AddChore(std::string name, Duration interval, Chore::Step step,
-                Chore::Start start = Chore::Start::kAfterInterval);
+  void AddChore(std::string name, Duration interval, Chore::Step step);
 
   // For a job that is outside a transaction. Says whether all of the WAL was copied; see
   // Checkpointer::CopyAll.

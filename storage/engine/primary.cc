@@ -2,8 +2,10 @@
 
 #include <absl/time/clock.h>
 #include <spdlog/spdlog.h>
+#include <sys/vfs.h>
 
 #include <filesystem>
+#include <algorithm>
 
 #include "proto/support/text.h"
 
@@ -32,10 +34,26 @@ absl::Status CheckSidecarsAreFree(const std::string& database) {
   return absl::OkStatus();
 }
 
+// A WAL needs memory that all of its users share, and locks that are never lost.
+absl::Status CheckFileSystem(const std::string& database) {
+  // NFS, SMB, CIFS and SMB2, as statfs(2) lists them.
+  constexpr uint32_t kNetworkFileSystems[] = {0x6969, 0x517B, 0xFF534D42, 0xFE534D42};
+  const std::filesystem::path directory =
+      std::filesystem::path(SidecarOf(database, "-wal")).parent_path() / ".";
+  struct statfs disk{};
+  if (statfs(directory.c_str(), &disk) != 0 ||
+      !std::ranges::contains(kNetworkFileSystems, static_cast<uint32_t>(disk.f_type))) {
+    return absl::OkStatus();
+  }
+  return kCannotOpen(database, " is on NFS or SMB, which can corrupt it; use a local disk or a "
+                     "block volume");
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Primary>> Primary::Claim(const std::string& path,
                                                         const Settings& settings) {
+  ABSL_RETURN_IF_ERROR(CheckFileSystem(path));
   ABSL_RETURN_IF_ERROR(CheckSidecarsAreFree(path));
   ABSL_ASSIGN_OR_RETURN(auto database, DatabaseFile::Claim(path));
   return std::unique_ptr<Primary>(new Primary(std::move(database), settings));
