@@ -20,9 +20,10 @@ class CursorKeeper final : public Stream<std::string_view> {
   bool Read(std::string_view& message) override {
     if (!messages_->Read(message)) return false;
     std::string_view rest = message;
-    std::string_view content;
-    uint8_t tag = 0;
-    if (TakeField(rest, tag, content) && tag == kCursorTag) *cursor_ = content;
+    // A message with rows has no cursor.
+    for (wire::Field field; wire::TakeField(rest, field) && field.tag != wire::kRow;) {
+      if (field.tag == kCursorTag) *cursor_ = field.content;
+    }
     return true;
   }
   const absl::Status& status() const override { return messages_->status(); }

@@ -8,15 +8,12 @@ RowStream::RowStream(std::unique_ptr<Stream<std::string_view>> messages)
     : messages_(std::move(messages)) {}
 
 const v1::Row* RowStream::Next() {
-  std::string_view content;
-  uint8_t tag = 0;
-  while (tag != wire::kRow) {
-    while (unread_.empty()) {
-      if (!ReadMessage()) return nullptr;
-    }
-    if (!TakeField(unread_, tag, content)) return Malformed();
+  wire::Field row;
+  while (!wire::TakeNext(unread_, wire::kRow, row)) {
+    if (!unread_.empty()) return Malformed();
+    if (!ReadMessage()) return nullptr;
   }
-  return ParseRow(content, row_) ? &row_ : Malformed();
+  return ParseRow(row.content, row_) ? &row_ : Malformed();
 }
 
 const Columns& RowStream::columns() {
@@ -27,10 +24,9 @@ const Columns& RowStream::columns() {
 bool RowStream::ReadMessage() {
   if (!malformed_.ok() || !messages_->Read(unread_)) return false;
   if (std::exchange(started_, true)) return true;
-  uint8_t tag = 0;
-  for (std::string_view rest = unread_, content;
-       TakeField(rest, tag, content) && tag == wire::kColumn;) {
-    if (!columns_.Add()->ParseFromString(content)) return Malformed() != nullptr;
+  std::string_view rest = unread_;
+  for (wire::Field column; wire::TakeNext(rest, wire::kColumn, column);) {
+    if (!columns_.Add()->ParseFromString(column.content)) return Malformed() != nullptr;
   }
   return true;
 }

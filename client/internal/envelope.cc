@@ -3,16 +3,15 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include <algorithm>
+#include <bitset>
 #include <limits>
 
 #include "inkwell/v1/pipeline.pb.h"
-#include "proto/support/framing.h"
-#include "proto/support/row_wire.h"
+#include "proto/support/wire.h"
 
 namespace inkwell::client_internal {
 namespace {
 
-using google::protobuf::io::CodedInputStream;
 using google::protobuf::io::CodedOutputStream;
 
 // Up to three fields' tags and numbers.
@@ -28,6 +27,18 @@ class Header {
   uint8_t bytes_[3 * (5 + 10)];
   size_t size_ = 0;
 };
+
+bool IsOutcome(const wire::Field& field) {
+  constexpr int kBits = std::numeric_limits<uint64_t>::digits;
+  static const uint64_t kOutcomes = [] {
+    const auto& outcomes = *v1::Reply::descriptor()->FindOneofByName("outcome");
+    std::bitset<kBits> numbers;
+    for (int i = 0; i < outcomes.field_count(); ++i) numbers.set(outcomes.field(i)->number());
+    return numbers.to_ullong();
+  }();
+  return field.type() == wire::kLengthDelimited && field.number() < kBits &&
+         (kOutcomes >> field.number() & 1) != 0;
+}
 
 }  // namespace
 
@@ -45,28 +56,18 @@ void AppendCall(const Call& call, Clock::time_point now, std::string& out) {
   out.append(outer.view()).append(inner.view()).append(call.request);
 }
 
-std::optional<Reply> TakeReply(std::string_view& message) {
-  const std::optional<std::string_view> element = TakeElement(message);
-  if (!element) return std::nullopt;
-  CodedInputStream input(reinterpret_cast<const uint8_t*>(element->data()),
-                         static_cast<int>(element->size()));
+std::optional<Reply> ParseReply(std::string_view bytes) {
   Reply reply;
-  while (const uint32_t tag = input.ReadTag()) {
-    const int field = static_cast<int>(tag >> 3);
-    const uint32_t type = tag & 7;
-    uint64_t number = 0;
-    if (!input.ReadVarint64(&number)) return std::nullopt;
-    if (type == wire::kVarint) {
-      if (field == v1::Reply::kIdFieldNumber) reply.id = number;
-      continue;
+  for (wire::Field field; wire::TakeField(bytes, field);) {
+    if (field.tag == wire::Tag(v1::Reply::kIdFieldNumber, wire::kVarint)) {
+      reply.id = field.varint;
+    } else if (IsOutcome(field)) {
+      if (field.number() == reply.field) return std::nullopt;
+      reply.field = field.number();
+      reply.outcome = field.content;
     }
-    const std::string_view rest = element->substr(input.CurrentPosition());
-    if (type != wire::kLengthDelimited || number > rest.size()) return std::nullopt;
-    reply.field = field;
-    reply.outcome = rest.substr(0, number);
-    (void)input.Skip(static_cast<int>(number));
   }
-  return reply;
+  return bytes.empty() ? std::optional(reply) : std::nullopt;
 }
 
 }  // namespace inkwell::client_internal

@@ -15,11 +15,11 @@ void AppendCall(const Call& call, Clock::time_point now, std::string& out);
 
 struct Reply {
   uint64_t id = 0;
-  int field = 0;  // Of the outcome.
+  int field = 0;  // Of the outcome; 0 if it has none that this client knows.
   std::string_view outcome;
 };
 
-// Removes the first reply from the non-empty PipelineResponse. Nothing if it is malformed.
-std::optional<Reply> TakeReply(std::string_view& message);
+// Nothing if the v1::Reply is malformed, or has its outcome in pieces, which no daemon sends.
+std::optional<Reply> ParseReply(std::string_view bytes);
 
 }  // namespace inkwell::client_internal

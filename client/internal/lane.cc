@@ -7,6 +7,7 @@
 #include "client/internal/envelope.h"
 #include "inkwell/v1/pipeline.pb.h"
 #include "proto/support/error.h"
+#include "proto/support/framing.h"
 
 namespace inkwell::client_internal {
 namespace {
@@ -168,7 +169,9 @@ void Lane::OnEnded(bool) { stream_->ended = true; }
 
 void Lane::DeliverReplies(const std::shared_ptr<const ReceivedBytes>& message) {
   for (std::string_view rest = message->view(); !rest.empty();) {
-    const std::optional<Reply> reply = TakeReply(rest);
+    const std::optional<std::string_view> element = TakeElement(rest);
+    if (!element && rest.empty()) return;
+    const std::optional<Reply> reply = element.and_then(ParseReply);
     if (!reply) return Abandon(absl::InternalError("the daemon sent a malformed message"));
     const auto entry = sent_.find(reply->id);
     if (entry == sent_.end()) continue;  // It expired here.

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/support/row_wire.h"
+#include "proto/support/wire.h"
 
 namespace inkwell {
 
@@ -32,12 +32,12 @@ inline void AppendElement(const google::protobuf::MessageLite& element, std::str
   });
 }
 
-// Removes the first element from `message`. Nothing if the message is malformed.
+// Removes the first element from `message`, with any unknown fields before it. Nothing if there is
+// no element: `message` is then empty, unless it is malformed.
 inline std::optional<std::string_view> TakeElement(std::string_view& message) {
-  uint8_t tag = 0;
-  std::string_view element;
-  if (!TakeField(message, tag, element) || tag != kElementTag) return std::nullopt;
-  return element;
+  wire::Field element;
+  if (!wire::TakeNext(message, kElementTag, element)) return std::nullopt;
+  return element.content;
 }
 
 }  // namespace inkwell

@@ -3,64 +3,39 @@
 namespace inkwell {
 namespace {
 
-bool TakeVarint(std::string_view& bytes, uint64_t& number) {
-  number = 0;
-  for (size_t i = 0; i < bytes.size() && i < 10; ++i) {
-    const auto byte = static_cast<uint8_t>(bytes[i]);
-    number |= uint64_t{byte & 0x7FU} << (7 * i);
-    if (byte < 0x80) {
-      bytes.remove_prefix(i + 1);
-      return true;
-    }
-  }
-  return false;
-}
-
 // Takes the common kinds itself, and leaves the others to protobuf.
 bool ParseValue(std::string_view bytes, v1::Value& value) {
-  if (bytes.empty()) return value.ParseFromString(bytes);
-  const auto tag = static_cast<uint8_t>(bytes.front());
-  std::string_view rest = bytes.substr(1);
-  uint64_t number = 0;
-  if (tag == wire::kInteger && TakeVarint(rest, number) && rest.empty()) {
-    value.set_integer(static_cast<int64_t>(number >> 1 ^ (0 - (number & 1))));
-  } else if (tag == wire::kText && TakeVarint(rest, number) && number == rest.size()) {
-    value.mutable_text()->assign(rest);
-  } else if (tag == wire::kReal && rest.size() == sizeof number) {
+  std::string_view rest = bytes;
+  wire::Field field;
+  const uint32_t only_tag = wire::TakeField(rest, field) && rest.empty() ? field.tag : 0;
+  if (only_tag == wire::kInteger) {
+    value.set_integer(static_cast<int64_t>(field.varint >> 1 ^ (0 - (field.varint & 1))));
+  } else if (only_tag == wire::kText) {
+    value.mutable_text()->assign(field.content);
+  } else if (only_tag == wire::kReal) {
+    uint64_t bits = 0;
     (void)google::protobuf::io::CodedInputStream::ReadLittleEndian64FromArray(
-        reinterpret_cast<const uint8_t*>(rest.data()), &number);
-    value.set_real(std::bit_cast<double>(number));
+        reinterpret_cast<const uint8_t*>(field.content.data()), &bits);
+    value.set_real(std::bit_cast<double>(bits));
   } else {
-    return value.ParseFromString(bytes);
+    if (!value.ParseFromString(bytes)) return false;
+    // The setters above would pass them on to the values of later rows.
+    if (!value.unknown_fields().empty()) value.mutable_unknown_fields()->Clear();
   }
   return true;
 }
 
 }  // namespace
 
-bool TakeField(std::string_view& message, uint8_t& tag, std::string_view& content) {
-  if (message.empty()) return false;
-  tag = message.front();
-  std::string_view rest = message.substr(1);
-  uint64_t size = 0;
-  if ((tag & 0x87) != wire::kLengthDelimited || !TakeVarint(rest, size) || size > rest.size()) {
-    return false;
-  }
-  content = rest.substr(0, size);
-  message = rest.substr(size);
-  return true;
-}
-
 [[gnu::flatten]] bool ParseRow(std::string_view bytes, v1::Row& row) {
   auto& values = *row.mutable_values();
   int count = 0;
-  for (std::string_view rest = bytes, content; !rest.empty(); ++count) {
-    uint8_t tag = 0;
-    if (!TakeField(rest, tag, content) || tag != wire::kValue) return row.ParseFromString(bytes);
-    if (!ParseValue(content, count < values.size() ? values[count] : *values.Add())) return false;
+  for (wire::Field field; wire::TakeNext(bytes, wire::kValue, field); ++count) {
+    v1::Value& value = count < values.size() ? values[count] : *values.Add();
+    if (!ParseValue(field.content, value)) return false;
   }
   while (values.size() > count) values.RemoveLast();
-  return true;
+  return bytes.empty();
 }
 
 }  // namespace inkwell

@@ -10,15 +10,11 @@
 #include <string_view>
 
 #include "inkwell/v1/database.pb.h"
+#include "proto/support/wire.h"
 
 namespace inkwell {
 
 namespace wire {
-
-enum Type : uint8_t { kVarint = 0, kFixed64 = 1, kLengthDelimited = 2 };
-
-// For fields up to 15.
-constexpr uint8_t Tag(int field, Type type) { return field << 3 | type; }
 
 inline constexpr uint8_t kColumn = Tag(v1::QueryResponse::kColumnsFieldNumber, kLengthDelimited);
 inline constexpr uint8_t kRow = Tag(v1::QueryResponse::kRowsFieldNumber, kLengthDelimited);
@@ -109,11 +105,8 @@ class RowWriter {
   size_t row_start_ = 0;
 };
 
-// Removes the first field of `message`, and gives its content. False if it is not length-delimited
-// with a tag of one byte.
-bool TakeField(std::string_view& message, uint8_t& tag, std::string_view& content);
-
-// Sets `row` from its bytes, reusing the memory of its values. False if they are malformed.
+// Sets `row` from its bytes, reusing the memory of its values and dropping unknown fields. False if
+// they are malformed. Unlike protobuf, it trusts the daemon that text is UTF-8.
 bool ParseRow(std::string_view bytes, v1::Row& row);
 
 }  // namespace inkwell
