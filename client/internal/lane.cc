@@ -197,7 +197,9 @@ void Lane::Deliver(Call& call, const std::shared_ptr<const ReceivedBytes>& messa
 }
 
 void Lane::Fail(Call& call, const absl::Status& cause) {
-  const bool in_doubt = call.may_have_run && call.effect != Effect::kRead && !IsVerdict(cause);
+  // No failure of a later attempt shows what became of an unanswered one. That may still be on its
+  // way, or have landed before the daemon's flags, the schema or the stored keys changed.
+  const bool in_doubt = call.may_have_run && call.effect != Effect::kRead;
   call.status = in_doubt ? OutcomeUnknown(cause) : cause;
   finished_.push_back(&call);
 }

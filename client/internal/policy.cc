@@ -41,15 +41,12 @@ Ending EndingOf(const grpc::Status& status) {
   }
 }
 
-bool IsVerdict(const absl::Status& failure) {
-  return absl::IsInvalidArgument(failure) || absl::IsFailedPrecondition(failure) ||
-         absl::IsAlreadyExists(failure) || absl::IsNotFound(failure);
-}
-
 absl::Status OutcomeUnknown(const absl::Status& cause) {
   if (kOutcomeUnknown.Is(cause)) return cause;
-  return kOutcomeUnknown("the request was sent and may or may not have been applied: ",
-                         ToError(cause).message());
+  const v1::Error error = ToError(cause);
+  return WithMetadata(kOutcomeUnknown("the request was sent and may or may not have been applied: ",
+                                      error.message()),
+                      "cause", error.reason());
 }
 
 absl::Status CheckRequestSize(size_t bytes) {

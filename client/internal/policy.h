@@ -88,11 +88,7 @@ inline bool MayReturn(Ending ending) {
   return ending == Ending::kShuttingDown || ending == Ending::kDisconnected;
 }
 
-// Whether `failure` is about the request itself, so that an earlier attempt cannot have succeeded
-// unnoticed: the daemon would have replayed it.
-bool IsVerdict(const absl::Status& failure);
-
-// The failure of a write that was sent and, because of `cause`, not answered.
+// The failure of a write that was sent and not answered. `cause` ended the last attempt.
 absl::Status OutcomeUnknown(const absl::Status& cause);
 
 absl::Status CheckRequestSize(size_t bytes);
