@@ -3,7 +3,6 @@
 #include "client/internal/dispatcher.h"
 #include "client/internal/long_call.h"
 #include "client/internal/server_stream.h"
-#include "inkwell/v1/admin.grpc.pb.h"
 
 namespace inkwell {
 namespace {
@@ -11,6 +10,7 @@ namespace {
 constexpr client_internal::Method kCheck{"/inkwell.v1.AdminService/Check"};
 constexpr client_internal::Method kCheckpoint{"/inkwell.v1.AdminService/Checkpoint"};
 constexpr client_internal::Method kVacuum{"/inkwell.v1.AdminService/Vacuum"};
+constexpr char kBackupPath[] = "/inkwell.v1.AdminService/Backup";
 
 }  // namespace
 
@@ -30,8 +30,8 @@ absl::StatusOr<v1::VacuumResponse> Client::Vacuum(CallOptions options) {
 }
 
 std::unique_ptr<Stream<v1::BackupResponse>> Client::Backup(CallOptions options) {
-  return client_internal::OpenStream(connection_, &v1::AdminService::Stub::Backup,
-                                     v1::BackupRequest(), options);
+  return client_internal::OpenStream<v1::BackupResponse>(connection_, kBackupPath,
+                                                         v1::BackupRequest(), options);
 }
 
 }  // namespace inkwell

@@ -6,26 +6,8 @@
 namespace inkwell::client_internal {
 namespace {
 
-// As the generated stub, but it leaves the responses unparsed.
-struct RawQueryStub {
-  using Reader = std::unique_ptr<grpc::ClientReader<grpc::ByteBuffer>>;
-
-  Reader Query(grpc::ClientContext* context, const v1::QueryRequest& request) {
-    return Open("/inkwell.v1.DatabaseService/Query", context, request);
-  }
-  Reader Run(grpc::ClientContext* context, const v1::RunRelationRequest& request) {
-    return Open("/inkwell.v1.RelationService/RunRelation", context, request);
-  }
-
-  template <typename Request>
-  Reader Open(const char* path, grpc::ClientContext* context, const Request& request) {
-    using grpc::internal::RpcMethod;
-    return absl::WrapUnique(grpc::internal::ClientReaderFactory<grpc::ByteBuffer>::Create(
-        channel.get(), RpcMethod(path, RpcMethod::SERVER_STREAMING), context, request));
-  }
-
-  std::shared_ptr<grpc::Channel> channel;
-};
+constexpr char kQueryPath[] = "/inkwell.v1.DatabaseService/Query";
+constexpr char kRunRelationPath[] = "/inkwell.v1.RelationService/RunRelation";
 
 class QueryStream final : public Stream<std::string_view> {
  public:
@@ -52,14 +34,14 @@ class QueryStream final : public Stream<std::string_view> {
 std::unique_ptr<Stream<std::string_view>> OpenQuery(std::shared_ptr<Connection> connection,
                                                     v1::QueryRequest request, CallOptions options) {
   return std::make_unique<QueryStream>(
-      OpenStream(std::move(connection), &RawQueryStub::Query, std::move(request), options));
+      OpenStream<grpc::ByteBuffer>(std::move(connection), kQueryPath, std::move(request), options));
 }
 
 std::unique_ptr<Stream<std::string_view>> OpenQuery(std::shared_ptr<Connection> connection,
                                                     v1::RunRelationRequest request,
                                                     CallOptions options) {
-  return std::make_unique<QueryStream>(
-      OpenStream(std::move(connection), &RawQueryStub::Run, std::move(request), options));
+  return std::make_unique<QueryStream>(OpenStream<grpc::ByteBuffer>(
+      std::move(connection), kRunRelationPath, std::move(request), options));
 }
 
 }  // namespace inkwell::client_internal

@@ -1,9 +1,13 @@
 #include "client/internal/resuming_subscription.h"
 
 #include "client/internal/server_stream.h"
-#include "inkwell/v1/outbox.grpc.pb.h"
 
 namespace inkwell::client_internal {
+namespace {
+
+constexpr char kSubscribePath[] = "/inkwell.v1.OutboxService/Subscribe";
+
+}  // namespace
 
 ResumingSubscription::ResumingSubscription(std::shared_ptr<Connection> connection,
                                            v1::SubscribeRequest request, CallOptions options)
@@ -17,7 +21,7 @@ ResumingSubscription::ResumingSubscription(std::shared_ptr<Connection> connectio
 void ResumingSubscription::Open() {
   CallOptions options;
   if (deadline_) options.timeout = absl::FromChrono(*deadline_ - Clock::now());
-  rpc_ = OpenStream(connection_, &v1::OutboxService::Stub::Subscribe, request_, options);
+  rpc_ = OpenStream<v1::SubscribeResponse>(connection_, kSubscribePath, request_, options);
 }
 
 bool ResumingSubscription::Read(v1::SubscribeResponse& message) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <absl/synchronization/mutex.h>
-#include <grpcpp/support/sync_stream.h>
+#include <grpcpp/generic/generic_stub.h>
 
 #include <memory>
 #include <optional>
@@ -10,36 +10,33 @@
 #include "client/internal/opener.h"
 #include "client/stream.h"
 #include "proto/support/error.h"
+#include "proto/support/queue_events.h"
 
 namespace inkwell::client_internal {
 
-// A method of a generated stub.
-template <typename Stub, typename Request, typename Response>
-using StreamingMethod =
-    std::unique_ptr<grpc::ClientReader<Response>> (Stub::*)(grpc::ClientContext*, const Request&);
-
 // Any server-streaming RPC. The first Read opens it, so that Cancel can end a wait for the
-// connection. It is opened again only before its first message.
-template <typename Stub, typename Request, typename Response>
+// connection. It is opened again only before its first message. A grpc::ByteBuffer as `Response`
+// leaves the messages unparsed.
+template <typename Request, typename Response>
 class ServerStream final : public Stream<Response> {
  public:
-  ServerStream(Opener opener, StreamingMethod<Stub, Request, Response> method, Request request)
+  ServerStream(Opener opener, const char* path, Request request)
       : opener_(std::move(opener)),
-        method_(method),
+        path_(path),
         request_(std::move(request)),
         status_(CheckRequestSize(request_.ByteSizeLong())) {}
 
   ~ServerStream() override {
-    if (!reader_) return;
+    if (!rpc_) return;
     Cancel();
-    (void)reader_->Finish();
+    (void)Finish();
   }
 
   bool Read(Response& message) override {
     if (!std::exchange(opened_, true) && status_.ok()) Open();
-    while (reader_) {
-      if (!cancelled() && reader_->Read(&message)) return answered_ = true;
-      const grpc::Status ended = std::exchange(reader_, nullptr)->Finish();
+    while (rpc_) {
+      if (!cancelled() && Receive(message)) return answered_ = true;
+      const grpc::Status ended = Finish();
       if (cancelled()) {
         status_ = kCancelled("the caller cancelled the stream");
       } else if (ended.ok()) {
@@ -70,8 +67,26 @@ class ServerStream final : public Stream<Response> {
       context_ = std::move(attempt.context);
       if (cancelled_) context_->TryCancel();
     }
-    Stub stub(attempt.channel);
-    reader_ = (stub.*method_)(context, request_);
+    context->set_initial_metadata_corked(true);  // It leaves with the request, and has no event.
+    rpc_ = grpc::TemplatedGenericStub<Request, Response>(attempt.channel)
+               .PrepareCall(context, path_, &queue_);
+    rpc_->StartCall(nullptr);
+    rpc_->WriteLast(request_, {}, this);
+    (void)AwaitEvent(queue_);  // If the write failed, so does the read.
+  }
+
+  bool Receive(Response& message) {
+    rpc_->Read(&message, this);
+    const std::optional<QueueEvent> event = AwaitEvent(queue_);
+    return event && event->ok;
+  }
+
+  grpc::Status Finish() {
+    grpc::Status status;
+    rpc_->Finish(&status, this);
+    (void)AwaitEvent(queue_);
+    rpc_.reset();
+    return status;
   }
 
   bool cancelled() {
@@ -80,24 +95,26 @@ class ServerStream final : public Stream<Response> {
   }
 
   Opener opener_;
-  const StreamingMethod<Stub, Request, Response> method_;
+  const char* const path_;
   const Request request_;
   absl::Status status_;
   bool opened_ = false;
   bool answered_ = false;
+  grpc::CompletionQueue queue_;
 
   absl::Mutex mutex_;
   bool cancelled_ ABSL_GUARDED_BY(mutex_) = false;
   std::unique_ptr<grpc::ClientContext> context_ ABSL_GUARDED_BY(mutex_);
-  std::unique_ptr<grpc::ClientReader<Response>> reader_;  // Null once it has ended.
+  // Null once it has ended.
+  std::unique_ptr<grpc::ClientAsyncReaderWriter<Request, Response>> rpc_;
 };
 
-template <typename Stub, typename Request, typename Response>
+template <typename Response, typename Request>
 std::unique_ptr<Stream<Response>> OpenStream(std::shared_ptr<Connection> connection,
-                                             StreamingMethod<Stub, Request, Response> method,
-                                             Request request, CallOptions options) {
-  return std::make_unique<ServerStream<Stub, Request, Response>>(
-      Opener(std::move(connection), options.timeout), method, std::move(request));
+                                             const char* path, Request request,
+                                             CallOptions options) {
+  return std::make_unique<ServerStream<Request, Response>>(
+      Opener(std::move(connection), options.timeout), path, std::move(request));
 }
 
 }  // namespace inkwell::client_internal

@@ -16,7 +16,8 @@ inline constexpr int kKeepaliveMs = 60'000;
 
 // Makes gRPC do socket I/O on the thread that waits for it, not on a pool of its own, which saves
 // two thread hand-offs a message. It acts on the whole process, so call it first thing in main().
-// It rests on a gRPC switch that is not a stable API; everything is correct without it.
+// It rests on gRPC experiments, which are not a stable API; everything is correct without it. It
+// does nothing if GRPC_EXPERIMENTS is set, even to the empty string.
 void PreferDirectIo();
 
 // A status with its v1::Error in the standard status details, and back.
