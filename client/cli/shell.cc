@@ -60,8 +60,10 @@ absl::Status Shell::Run(std::string_view text) {
                                  absl::ToDoubleMilliseconds(absl::Now() - start));
   }
   if (!transaction_ || transaction_->is_open()) return status;
-  transaction_.reset();
-  return WithContext(status, "the transaction has ended");
+  // It stays until ROLLBACK, or the statements that were meant for it would each commit alone.
+  return WithContext(status, interrupts_ == nullptr
+                                 ? "the transaction has ended"
+                                 : "the transaction has ended; enter ROLLBACK to go on");
 }
 
 absl::Status Shell::RunDotCommand(std::string_view text) {
@@ -117,6 +119,9 @@ absl::Status Shell::RunStatement(std::string_view sql) {
     return std::ranges::any_of(words, [&](std::string_view word) { return verb.Is(word); });
   };
   if (verb.Is(";")) return absl::OkStatus();
+  if (transaction_ && !transaction_->is_open() && !verb.Is("ROLLBACK")) {
+    return kShellMistake("this statement was not run");
+  }
   if (verb.Is("BEGIN")) return Begin(rest);
   if (is_one_of({"COMMIT", "END", "ROLLBACK", "SAVEPOINT", "RELEASE"})) return Control(verb, rest);
   return RunSql(Sql(sql), is_one_of({"SELECT", "WITH", "VALUES", "PRAGMA", "EXPLAIN"}));
@@ -149,8 +154,14 @@ absl::Status Shell::Control(const SqlToken& verb, SqlTokens& rest) {
   }
   ABSL_RETURN_IF_ERROR(ExpectEnd(rest));
   if (!transaction_) return kShellMistake("no transaction is open");
-  request.set_recoverable(request.finish() == v1::TransactRequest::FINISH_UNSPECIFIED);
-  return Send(*transaction_, std::move(request)).status();
+  const v1::TransactRequest::Finish finish = request.finish();
+  request.set_recoverable(finish == v1::TransactRequest::FINISH_UNSPECIFIED);
+  absl::Status status = Send(*transaction_, std::move(request)).status();
+  if (finish == v1::TransactRequest::FINISH_UNSPECIFIED) return status;
+  if (finish == v1::TransactRequest::FINISH_ROLLBACK)
+    status = absl::OkStatus();  // Failing does it too.
+  if (status.ok() || kOutcomeUnknown.Is(status)) transaction_.reset();
+  return status;
 }
 
 absl::Status Shell::RunSql(const v1::Statement& statement, bool may_be_read) {

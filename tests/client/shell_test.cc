@@ -155,5 +155,100 @@ TEST_F(ShellTest, CtrlCCancelsAReadAWriteAndAHalfTypedStatement) {
   EXPECT_EQ(Tags(), Lines{"after"});
 }
 
+// What is typed into a transaction that has ended under the person's hands.
+class EndedTransactionTest : public ShellTest {
+ protected:
+  void SetUp() override {
+    ShellTest::SetUp();
+    Restart({"--write-idle-timeout", "100ms"});
+    Must("CREATE TABLE child(parent REFERENCES item DEFERRABLE INITIALLY DEFERRED)");
+    MustExecute(InsertTag("kept"));
+    terminal_.emplace(daemon.address(), history_);
+    terminal_->Await("inkwell> ");
+  }
+
+  // Gives what is shown up to the next prompt, with that.
+  std::string Enter(const std::string& line) {
+    terminal_->Type(line + "\n");
+    return AwaitPrompt();
+  }
+  std::string AwaitPrompt() {
+    const std::string shown = terminal_->Await("\ninkwell");
+    return shown + terminal_->Await(" ");
+  }
+
+  void ExpectRefusalsUntilRollback() {
+    const Lines before = Tags();
+    ASSERT_THAT(before, testing::Contains("kept"));
+    for (const char* line : {"DELETE FROM child;", "DELETE FROM item;", "ROLLBACK TO s;", "COMMIT;",
+                             "BEGIN;", "DELETE FROM item;"}) {
+      EXPECT_THAT(Enter(line), testing::AllOf(testing::HasSubstr("enter ROLLBACK"),
+                                              testing::EndsWith("inkwell* ")))
+          << line;
+    }
+    EXPECT_THAT(Enter("ROLLBACK;"), testing::AllOf(testing::Not(testing::HasSubstr("error")),
+                                                   testing::EndsWith("inkwell> ")));
+    EXPECT_EQ(Tags(), before);
+    Enter("DELETE FROM item;");
+    EXPECT_EQ(Tags(), Lines{});
+  }
+
+  std::optional<Terminal> terminal_;
+};
+
+TEST_F(EndedTransactionTest, AfterTheIdleLimit) {
+  Enter("BEGIN;");
+  MustExecute(InsertTag("another client's"));
+  ExpectRefusalsUntilRollback();
+}
+
+TEST_F(EndedTransactionTest, AfterAConflictThatRollsBack) {
+  Enter("BEGIN;");
+  Enter("SAVEPOINT s;");
+  EXPECT_THAT(Enter("INSERT OR ROLLBACK INTO item(tag) VALUES ('kept');"),
+              testing::HasSubstr("UNIQUE_VIOLATION"));
+  ExpectRefusalsUntilRollback();
+}
+
+TEST_F(EndedTransactionTest, AfterCtrlC) {
+  Enter("BEGIN;");
+  terminal_->Type(Counting("SELECT max(x) FROM n;\n"));
+  terminal_->Await("CANCELLED", "\x03");
+  // Each spare Ctrl-C shows one more prompt.
+  terminal_->Type(".help\n");
+  terminal_->Await("Ctrl-C cancels.");
+  AwaitPrompt();
+  ExpectRefusalsUntilRollback();
+}
+
+TEST_F(EndedTransactionTest, AfterARestartOfTheDaemon) {
+  Enter("BEGIN;");
+  daemon.Kill();
+  Restart();
+  ExpectRefusalsUntilRollback();
+}
+
+TEST_F(EndedTransactionTest, AfterAFailedCommit) {
+  Enter("BEGIN;");
+  Enter("INSERT INTO child VALUES (7);");
+  EXPECT_THAT(Enter("COMMIT;"), testing::HasSubstr("CONSTRAINT_VIOLATION"));
+  ExpectRefusalsUntilRollback();
+}
+
+TEST_F(EndedTransactionTest, AfterAFailedBegin) {
+  daemon.Stop();
+  EXPECT_THAT(Enter("BEGIN;"), testing::HasSubstr("error: "));
+  Restart();
+  ExpectRefusalsUntilRollback();
+}
+
+TEST_F(EndedTransactionTest, ACommitWithAnUnknownOutcomeCannotBeRolledBack) {
+  Enter("BEGIN;");
+  daemon.Kill();
+  Restart();
+  EXPECT_THAT(Enter("COMMIT;"), testing::HasSubstr("OUTCOME_UNKNOWN"));
+  EXPECT_THAT(Enter("ROLLBACK;"), testing::HasSubstr("no transaction is open"));
+}
+
 }  // namespace
 }  // namespace inkwell::test
