@@ -6,6 +6,7 @@ must differ.
 """
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+load(":test_variants.bzl", "test_variants")
 
 def _unit(name, srcs):
     includes = ['#include "%s/%s"  // NOLINT' % (native.package_name(), src) for src in srcs]
@@ -32,6 +33,15 @@ def _program(rule, name, srcs, deps, **kwargs):
 def inkwell_binary(name, srcs, deps, **kwargs):
     _program(cc_binary, name, srcs, deps, **kwargs)
 
-def inkwell_test(name, srcs, deps, **kwargs):
-    """A GoogleTest program. Its own code is not optimised, which halves the time to compile it."""
+def inkwell_test(name, srcs, deps, variants = [], **kwargs):
+    """A GoogleTest program. Its own code is not optimised, which halves the time to compile it.
+
+    Args:
+      name: of the test.
+      srcs: its sources and headers.
+      deps: what it needs besides GoogleTest.
+      variants: other environments to run it in; see test_variants.bzl.
+      **kwargs: for cc_test.
+    """
+    test_variants(name, variants, kwargs.get("tags", []))
     _program(cc_test, name, srcs, deps + ["@sdk//:gtest"], copts = ["-O0", "-U_FORTIFY_SOURCE"], **kwargs)
