@@ -1,9 +1,7 @@
 // Blocking and asynchronous calls, over Pipeline and as unary RPCs.
 
 #include <absl/synchronization/blocking_counter.h>
-#include <sys/wait.h>
 
-#include <csignal>
 #include <future>
 #include <optional>
 #include <thread>
@@ -50,12 +48,6 @@ class CallTest : public DaemonTest, public testing::WithParamInterface<bool> {
 
   // Returns once the daemon has answered a call made after all earlier ones.
   static void RoundTrip(Client& caller) { EXPECT_OK(caller.Execute(ReadRequest(Sql("SELECT 1")))); }
-
-  void Freeze() {
-    daemon.process().Signal(SIGSTOP);
-    siginfo_t stopped;
-    ASSERT_EQ(waitid(P_PID, daemon.process().pid(), &stopped, WSTOPPED | WNOWAIT), 0);
-  }
 
   void Crash() {
     daemon.Kill();
@@ -165,7 +157,7 @@ TEST_P(CallTest, AWriteIsNeverSentTwice) {
 TEST_P(CallTest, AReadIsSentAgain) {
   Client caller(Options());
   RoundTrip(caller);
-  Freeze();
+  daemon.Freeze();
   auto read = Launch(caller, ReadRequest(Sql("SELECT 1")));
   Crash();
   EXPECT_OK(read.get());
@@ -174,12 +166,12 @@ TEST_P(CallTest, AReadIsSentAgain) {
 TEST_P(CallTest, CallsToAFrozenDaemonExpire) {
   Client caller(Options());
   RoundTrip(caller);
-  Freeze();
+  daemon.Freeze();
   auto read = Launch(caller, ReadRequest(Sql("SELECT 1")), kBriefly);
   EXPECT_THAT(caller.Execute(InsertRequest("a"), {.timeout = absl::Milliseconds(200)}),
               Fails(Code::kUnknown, "OUTCOME_UNKNOWN"));
   EXPECT_THAT(read.get(), Fails(Code::kDeadlineExceeded));
-  daemon.process().Signal(SIGCONT);
+  daemon.Thaw();
   RoundTrip(caller);
 }
 

@@ -3,6 +3,7 @@
 #include <absl/log/check.h>
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
+#include <sys/wait.h>
 
 #include <csignal>
 
@@ -35,5 +36,13 @@ void Daemon::Kill() {
   process_->Signal(SIGKILL);
   process_->Wait();
 }
+
+void Daemon::Freeze() {
+  process_->Signal(SIGSTOP);
+  siginfo_t stopped;
+  PCHECK(waitid(P_PID, process_->pid(), &stopped, WSTOPPED | WNOWAIT) == 0);
+}
+
+void Daemon::Thaw() { process_->Signal(SIGCONT); }
 
 }  // namespace inkwell::test

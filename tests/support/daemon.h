@@ -37,6 +37,8 @@ class Daemon {
 
   int Stop();  // By SIGTERM. Returns the exit code.
   void Kill();
+  void Freeze();  // By SIGSTOP. Returns once it has stopped.
+  void Thaw();
   Process& process() { return *process_; }
   std::string log() const { return process_->output(Process::kStderr); }
 
