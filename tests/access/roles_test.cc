@@ -230,10 +230,16 @@ TEST_F(RolesTest, TheSocketsRoleIsAFlag) {
 }
 
 TEST_F(RolesTest, NoTokenReachesTheLog) {
-  EXPECT_OK(As(kWriter).Execute(InsertTag("a")));
+  Restart({"--token-file", file_, "--log-level", "debug"});
+  for (const bool pipeline : {true, false}) {
+    EXPECT_OK(As(kWriter, pipeline).Execute(Sql("DELETE FROM item")));
+    ExpectVerdict(0, kAnyReader, As(0, pipeline).Execute(Sql("SELECT 1")).status());
+  }
   ExpectVerdict(kWriter, kAdministrator, As(kWriter).CompileRelation({}, "t").status());
   ASSERT_EQ(daemon.Stop(), 0);
-  EXPECT_THAT(daemon.log(), testing::Not(testing::HasSubstr(tokens_[kWriter])));
+  for (const std::string& token : tokens_) {
+    EXPECT_THAT(daemon.log(), testing::Not(testing::HasSubstr(token)));
+  }
 }
 
 TEST_F(RolesTest, TheFileIsPrivateAndHoldsNoToken) {

@@ -11,6 +11,12 @@ namespace {
 
 using testing::ElementsAre;
 
+MATCHER_P(InsertedRow, rowid, "") {
+  *result_listener << (arg.ok() ? arg->ShortDebugString() : arg.status().ToString());
+  return arg.ok() && arg->results_size() == 1 && arg->results(0).rows_changed() == 1 &&
+         arg->results(0).last_insert_rowid() == rowid;
+}
+
 class GroupTest : public DaemonTest {
  protected:
   // Runs `call` in one group between two inserts, and checks that they alone commit, once each.
@@ -19,8 +25,8 @@ class GroupTest : public DaemonTest {
     const v1::Statement count = Sql("INSERT INTO item(body) SELECT count(*) FROM item");
     const auto answers =
         RunAsOneGroup(daemon, {ExecuteCall(InsertTag("before")), call, ExecuteCall(count)});
-    EXPECT_OK(answers[0]);
-    EXPECT_OK(answers[2]);
+    EXPECT_THAT(answers[0], InsertedRow(1));
+    EXPECT_THAT(answers[2], InsertedRow(2));
     EXPECT_THAT(Rows("SELECT * FROM item"), ElementsAre("1|before|NULL", "2|NULL|1"));
     return answers[1].status();
   }
@@ -47,9 +53,16 @@ TEST_F(GroupTest, QueuedWritesShareCommits) {
 }
 
 TEST_F(GroupTest, AWriteThatTimesOutFailsAlone) {
+  Restart({"--slow-statement", "10ms"});
   const v1::Statement endless = Sql(Counting("INSERT INTO item(body) SELECT x FROM n"));
-  EXPECT_THAT(FailureBetweenNeighbours(ExecuteCall(endless, /*timeout_ms=*/50)),
-              Fails(Code::kDeadlineExceeded));
+  // The log tells a write that ran out of time from one that expired in the queue. The shortest
+  // deadline can pass in the group, and the longer ones after it has given way to its neighbours.
+  for (uint32_t timeout_ms = 25; timeout_ms <= 100 || !daemon.log().contains("TIMED_OUT): WITH");
+       timeout_ms *= 2) {
+    ASSERT_LT(timeout_ms, 10'000U) << daemon.log();
+    EXPECT_THAT(FailureBetweenNeighbours(ExecuteCall(endless, timeout_ms)),
+                Fails(Code::kDeadlineExceeded));
+  }
 }
 
 TEST_F(GroupTest, AConflictFailsAloneWhateverItsResolution) {
@@ -113,21 +126,16 @@ TEST_F(GroupTest, AFullDiskFailsWritesUntilThereIsRoom) {
           std::filesystem::file_size(daemon.database() + "-wal") + (1 << 20));
   const auto answers = RunAsOneGroup(
       daemon, {ExecuteCall(InsertTag("a")), ExecuteCall(large), ExecuteCall(InsertTag("b"))});
-  EXPECT_THAT(answers[1], Fails(Code::kResourceExhausted, "DISK_FULL"));
-  EXPECT_THAT(answers,
-              testing::Each(testing::AnyOf(IsOk(), Fails(Code::kResourceExhausted, "DISK_FULL"))));
-  Lines acknowledged;
-  if (answers[0].ok()) acknowledged.emplace_back("a");
-  if (answers[2].ok()) acknowledged.emplace_back("b");
-  EXPECT_EQ(Tags(), acknowledged);
+  EXPECT_THAT(answers, ElementsAre(InsertedRow(1), Fails(Code::kResourceExhausted, "DISK_FULL"),
+                                   InsertedRow(2)));
+  EXPECT_THAT(Tags(), ElementsAre("a", "b"));
   EXPECT_THAT(client().BeginWrite().Commit({large}), Fails(Code::kResourceExhausted, "DISK_FULL"));
 
   LimitFileSize(RLIM_INFINITY);
   MustExecute(large);
-  acknowledged.emplace_back("large");
   daemon.Kill();
   Restart();
-  EXPECT_EQ(Tags(), acknowledged);
+  EXPECT_THAT(Tags(), ElementsAre("a", "b", "large"));
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <google/protobuf/unknown_field_set.h>
 
-#include <csignal>
 #include <thread>
 
 #include "tests/support/fixture.h"
@@ -37,7 +36,7 @@ TEST_F(PipelineTest, MessagesThatHaveArrivedShareTheMessagesOfTheirReplies) {
   constexpr int kMessages = 100;
   RawPipeline pipeline(daemon);
   pipeline.AwaitArrival();
-  daemon.process().Signal(SIGSTOP);
+  daemon.Freeze();
   for (int id = 2; id < 2 + 2 * kMessages;) {
     v1::PipelineRequest message;
     for (int i = 0; i < 2; ++i, ++id) {
@@ -45,7 +44,7 @@ TEST_F(PipelineTest, MessagesThatHaveArrivedShareTheMessagesOfTheirReplies) {
     }
     pipeline.SendMessage(message);
   }
-  daemon.process().Signal(SIGCONT);
+  daemon.Thaw();
   for (int id = 2; id < 2 + 2 * kMessages; ++id) {
     const Answer answer = pipeline.Await(id);
     ASSERT_OK(answer);

@@ -98,12 +98,7 @@ TEST_F(StoppingTest, SigtermFinishesOrFailsEverythingThatIsOpen) {
   pipeline.AwaitArrival();
 
   daemon.process().Signal(SIGTERM);
-  Lines acknowledged;
-  for (size_t i = 0; i < queued.size(); ++i) {
-    const Answer answer = pipeline.Await(i + 1);
-    EXPECT_THAT(answer, testing::AnyOf(IsOk(), Fails(Code::kUnavailable, "SHUTTING_DOWN")));
-    if (answer.ok()) acknowledged.push_back(queued[i]);
-  }
+  for (uint64_t id = 1; id <= queued.size(); ++id) EXPECT_OK(pipeline.Await(id));
   EXPECT_THAT(pipeline.Await(endless), Fails(Code::kUnavailable));
   EXPECT_EQ(daemon.process().Wait().exit_code, 0) << daemon.log();
   EXPECT_FALSE(idle.Commit().ok());
@@ -114,7 +109,28 @@ TEST_F(StoppingTest, SigtermFinishesOrFailsEverythingThatIsOpen) {
   EXPECT_THAT(FromGrpcStatus(subscriber->Finish()), Fails(Code::kUnavailable, "SHUTTING_DOWN"));
   while (backup->Read(part)) EXPECT_EQ(part.sha256(), "");
   EXPECT_THAT(backup->status(), Fails(Code::kUnavailable));
-  EXPECT_EQ(Outsider(daemon.database()).Rows("SELECT tag FROM item ORDER BY id"), acknowledged);
+  EXPECT_EQ(Outsider(daemon.database()).Rows("SELECT tag FROM item ORDER BY id"), queued);
+}
+
+TEST_F(StoppingTest, AWriteThatWaitsAtSigtermLandsInTheGracePeriod) {
+  Outsider outsider(daemon.database());
+  outsider.Rows("BEGIN IMMEDIATE");
+  RawPipeline pipeline(daemon);
+  const uint64_t waiting = pipeline.Send(ExecuteCall(InsertTag("a")));
+  pipeline.AwaitArrival();
+  RawPipeline bystander(daemon);
+  const uint64_t brief =
+      bystander.Send(ExecuteCall(ReadRequest(Sql(Counting("SELECT count(*) FROM n"))), 300));
+  bystander.AwaitArrival();
+
+  daemon.process().Signal(SIGTERM);
+  // A running read is left to reach its own deadline, and only then does its stream end.
+  EXPECT_THAT(bystander.Await(brief), Fails(Code::kDeadlineExceeded, "TIMED_OUT"));
+  EXPECT_THAT(bystander.Await(/*id=*/0), Fails(Code::kUnavailable, "SHUTTING_DOWN"));
+  outsider.Rows("COMMIT");
+  EXPECT_OK(pipeline.Await(waiting));
+  EXPECT_EQ(daemon.process().Wait().exit_code, 0) << daemon.log();
+  EXPECT_THAT(outsider.Rows("SELECT tag FROM item"), ElementsAre("a"));
 }
 
 TEST_F(StoppingTest, SigtermEndsAWaitForAnOutsideLock) {

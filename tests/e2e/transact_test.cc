@@ -222,10 +222,17 @@ TEST_F(TransactTest, ABusyOwnerGivesWayToWaitingWriters) {
 }
 
 TEST_F(TransactTest, NoWriteTransactionOutlivesTheTotalLimit) {
-  Restart({"--write-total-timeout", "200ms"});
-  Transaction busy = client().BeginWrite();
-  busy.Execute(InsertTag("lost")).IgnoreError();  // On a slow machine, this meets the limit.
-  EXPECT_THAT(SelectUntilFailure(busy), Fails(Code::kAborted, "TRANSACTION_TIMED_OUT"));
+  // A limit that a busy machine reaches before the insert is done is tried again, twice as long.
+  bool inserted = false;
+  for (int limit_ms = 200; !inserted && !HasFailure(); limit_ms *= 2) {
+    Restart({"--write-total-timeout", absl::StrCat(limit_ms, "ms")});
+    Transaction busy = client().BeginWrite();
+    inserted = busy.Execute(InsertTag("lost")).ok();
+    EXPECT_THAT(SelectUntilFailure(busy),
+                testing::AllOf(Fails(Code::kAborted, "TRANSACTION_TIMED_OUT"),
+                               FailsSaying(Code::kAborted, "--write-total-timeout")));
+    ASSERT_LT(limit_ms, 10'000);
+  }
   ExpectOnlyTheNextWriteLands();
 }
 

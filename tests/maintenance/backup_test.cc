@@ -21,14 +21,18 @@ class BackupTest : public MaintenanceTest {
     return stream;
   }
 
-  bool DaemonHoldsACopy() {
+  // The size so far of the copy that the daemon has open, if it has one.
+  std::optional<uintmax_t> SizeOfCopy() {
     std::error_code gone;
     for (const auto& entry :
          fs::directory_iterator(absl::StrCat("/proc/", daemon.process().pid(), "/fd"))) {
-      if (fs::read_symlink(entry, gone).string().contains("inkwell-partial")) return true;
+      if (!fs::read_symlink(entry, gone).string().contains("inkwell-partial")) continue;
+      const uintmax_t size = fs::file_size(entry, gone);
+      if (!gone) return size;
     }
-    return false;
+    return std::nullopt;
   }
+  bool DaemonHoldsACopy() { return SizeOfCopy().has_value(); }
 
   static Outcome Restore(const std::string& from, const std::string& to) {
     return RunCommand({{kCommandProgram, "restore", from, to}});
@@ -42,12 +46,26 @@ TEST_F(BackupTest, ALargeBackupDuringTransfersBalances) {
   Fill(100);
   Must("CREATE TABLE credit AS SELECT 0 AS amount");
   Restart({"--max-wal-size", "1048576"});
-  const v1::ExecuteRequest transfer = Request(Sql("UPDATE debit SET amount = amount - 1"),
-                                              Sql("UPDATE credit SET amount = amount + 1"));
-  ASSERT_OK(client().Execute(transfer));
-  {
+  int transfers = 0;
+  const auto transfer = [&] {
+    EXPECT_OK(client().Execute(Request(Sql("UPDATE debit SET amount = amount - 1"),
+                                       Sql("UPDATE credit SET amount = amount + 1"))));
+    ++transfers;
+  };
+  // The first transfer that began after the copy did, and committed before half of it was made. A
+  // busy machine may need several backups for one.
+  int overlapping = 0;
+  for (int backups = 0; overlapping == 0; ++backups) {
+    ASSERT_LT(backups, 10) << "no write commits while the daemon copies";
+    fs::remove(backup);
+    transfer();
     const std::jthread teller([&](const std::stop_token& stop) {
-      while (!stop.stop_requested()) EXPECT_OK(client().Execute(transfer));
+      while (!stop.stop_requested()) {
+        const bool began = DaemonHoldsACopy();
+        transfer();
+        const bool early = SizeOfCopy().value_or(UINTMAX_MAX) < 50'000'000;
+        if (began && early && overlapping == 0) overlapping = transfers;
+      }
     });
     const Outcome outcome = Inkwell({"backup", backup});
     ASSERT_THAT(outcome, Succeeds());
@@ -55,8 +73,9 @@ TEST_F(BackupTest, ALargeBackupDuringTransfersBalances) {
   }
   EXPECT_EQ(shelf.List(), Lines{"backup.db"});
   EXPECT_EQ(fs::status(backup).permissions(), fs::perms::owner_read | fs::perms::owner_write);
-  EXPECT_EQ(Outsider(backup).Rows("SELECT debit.amount + credit.amount, credit.amount > 0, "
-                                  "(SELECT count(*) FROM item) FROM debit, credit"),
+  EXPECT_EQ(Outsider(backup).Rows(
+                absl::StrCat("SELECT debit.amount + credit.amount, credit.amount BETWEEN 1 AND ",
+                             overlapping - 1, ", (SELECT count(*) FROM item) FROM debit, credit")),
             Lines{"0|1|1000"});
 }
 
@@ -88,7 +107,7 @@ TEST_F(BackupTest, StalledBackupsAreFewHoldNoWalAndLeaveNothing) {
 }
 
 TEST_F(BackupTest, AnInterruptedCommandLeavesNothing) {
-  daemon.process().Signal(SIGSTOP);
+  daemon.Freeze();
   for (const int signal : {SIGINT, SIGTERM}) {
     const int watcher = inotify_init1(IN_CLOEXEC);
     inotify_add_watch(watcher, shelf.path().c_str(), IN_CREATE);
@@ -102,7 +121,7 @@ TEST_F(BackupTest, AnInterruptedCommandLeavesNothing) {
     EXPECT_THAT(command->Wait(), ExitsSaying("interrupted"));
     EXPECT_EQ(shelf.List(), Lines{});
   }
-  daemon.process().Signal(SIGCONT);
+  daemon.Thaw();
 }
 
 TEST_F(BackupTest, TheNameIsTheCommandsAloneAndIsNeverOverwritten) {

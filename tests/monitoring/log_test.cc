@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "tests/support/fixture.h"
 
@@ -18,11 +19,15 @@ class SlowLogTest : public DaemonTest {
     Restart({"--slow-statement", "30ms"});
   }
 
-  // Runs a statement that never ends until its deadline, and gives the log once it is in there.
+  // Runs a statement that never ends until its deadline, and gives the log once it is in there. On
+  // a busy machine, a short deadline can pass before the statement has been slow.
   std::string LogAfterTimeout(const v1::Statement& statement, std::string_view awaited) {
-    EXPECT_THAT(client().Execute(statement, {.timeout = absl::Milliseconds(400)}),
-                Fails(Code::kDeadlineExceeded));
-    EXPECT_OK(daemon.process().AwaitOutput(Process::kStderr, awaited));
+    for (absl::Duration timeout = absl::Milliseconds(100);
+         !daemon.log().contains(awaited) && timeout < absl::Seconds(10); timeout *= 2) {
+      EXPECT_THAT(client().Execute(statement, {.timeout = timeout}),
+                  Fails(Code::kDeadlineExceeded));
+    }
+    EXPECT_THAT(daemon.log(), HasSubstr(awaited));
     return daemon.log();
   }
 };
@@ -59,11 +64,14 @@ TEST_F(SlowLogTest, HasSlowSuccesses) {
   }
 }
 
+// A busy machine can make any one of them slow, and the log then says how slow.
 TEST_F(SlowLogTest, HasNoQuickStatements) {
-  Restart({"--slow-statement", "60s"});
-  Must("SELECT 1 AS quick");
+  constexpr int kStatements = 20;
+  for (int i = 0; i < kStatements; ++i) Must("SELECT 1 AS quick");
   ASSERT_EQ(daemon.Stop(), 0);
-  EXPECT_THAT(daemon.log(), Not(HasSubstr("quick")));
+  const Lines entries = absl::StrSplit(daemon.log(), "slow statement (");
+  for (const std::string& entry : entries | std::views::drop(1)) EXPECT_GE(std::stoi(entry), 30);
+  EXPECT_LT(entries.size(), kStatements / 2);
 }
 
 TEST(JsonLogTest, EachLineIsOneObjectWhateverTheTextHolds) {

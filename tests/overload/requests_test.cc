@@ -4,6 +4,7 @@ namespace inkwell::test {
 namespace {
 
 using testing::AnyOf;
+using testing::Contains;
 using testing::Each;
 using testing::ElementsAre;
 using testing::Key;
@@ -31,8 +32,8 @@ class RequestsTest : public OverloadTest {
     return tally.causes.empty() ? "" : tally.causes.begin()->first;
   }
 
-  static grpc::ByteBuffer Largest() {
-    return Wire(Request(Sql("SELECT length(?1)", Blob(std::string(MaxRequestSize() - 100, 'x')))));
+  static grpc::ByteBuffer Largest(std::string_view sql = "SELECT length(?1)") {
+    return Wire(Request(Sql(sql, Blob(std::string(MaxRequestSize() - 100, 'x')))));
   }
 
   // Empty messages in a repeated field, to just below the largest request.
@@ -47,6 +48,20 @@ TEST_F(RequestsTest, AHugeOneIsRefused) {
     EXPECT_EQ(CauseOfOne({method, huge}), "max-request-size") << method;
   }
   EXPECT_EQ(CauseOfOne({kSubscribe, huge}), "REQUEST_TOO_LARGE");
+}
+
+TEST_F(RequestsTest, TheLimitHoldsToTheByte) {
+  const auto request_of = [](size_t size) {
+    const auto with = [](size_t blob) {
+      return Request(Sql("SELECT length(?1)", Blob(std::string(blob, 'x'))));
+    };
+    const size_t guess = size - 100;
+    const grpc::ByteBuffer request = Wire(with(guess + size - with(guess).ByteSizeLong()));
+    EXPECT_EQ(request.Length(), size);
+    return request;
+  };
+  EXPECT_EQ(CauseOfOne({kExecute, request_of(MaxRequestSize())}), "OK");
+  EXPECT_EQ(CauseOfOne({kExecute, request_of(MaxRequestSize() + 1)}), "max-request-size");
 }
 
 TEST_F(RequestsTest, AnEndlessOneIsCutOff) {
@@ -100,7 +115,27 @@ TEST_F(RequestsTest, DeepNestingIsRefused) {
 TEST_F(RequestsTest, ManyHugeOnesAtOnceAreServedOrRefused) {
   Crowd crowd(daemon, {kExecute, Largest()}, 12, 4);
   ExpectServed();
-  EXPECT_THAT(crowd.AwaitEnd().causes, Each(Key(AnyOf("OK", "max-call-memory", "max-queue-size"))));
+  const Crowd::Tally tally = crowd.AwaitEnd();
+  EXPECT_THAT(tally.causes, Each(Key(AnyOf("OK", "max-call-memory", "max-queue-size"))));
+  EXPECT_THAT(tally.causes, Contains(Key("OK")));
+}
+
+TEST_F(RequestsTest, HugeWritesThatWaitAreRefusedPastTheLimitAndTheRestLand) {
+  RestartWith({"--write-idle-timeout=600s", "--write-contended-timeout=600s"});
+  const int room = QuickOrLong(48, 64) * kMiB / MaxRequestSize();  // Of memory, or in the queue.
+  constexpr int kExcess = 2;
+  Transaction gate = client().BeginWrite();
+  ASSERT_OK(gate.Begin());
+  Crowd crowd(daemon, {kExecute, Largest("INSERT INTO item(body) VALUES (length(?1))")},
+              room + kExcess, 4);
+  EXPECT_THAT(crowd.Await(&Crowd::Tally::ended, kExcess).causes,
+              Each(Key(AnyOf("max-call-memory", "max-queue-size"))));
+  EXPECT_EQ(Rows("SELECT count(*) FROM item"), Lines{"0"});
+  gate.Rollback();
+  Crowd::Tally tally = crowd.AwaitEnd();
+  EXPECT_THAT(tally.causes, Each(Key(AnyOf("OK", "max-call-memory", "max-queue-size"))));
+  EXPECT_GT(tally.causes["OK"], 0);
+  EXPECT_EQ(Rows("SELECT count(*) FROM item"), Lines{absl::StrCat(tally.causes["OK"])});
 }
 
 // gRPC may then end any stream, so others are only sure to be served afterwards.
@@ -109,6 +144,8 @@ TEST_F(RequestsTest, MoreHugeOnesThanTheBuffersHoldAreCutOff) {
       Crowd(daemon, {kExecute, Largest()}, QuickOrLong(120, 300), 10).AwaitEnd();
   EXPECT_THAT(tally.causes, Each(Key(AnyOf("OK", "max-call-memory", "max-queue-size",
                                            "RESOURCE_EXHAUSTED", "UNAVAILABLE"))));
+  EXPECT_THAT(tally.causes, Contains(Key(AnyOf("RESOURCE_EXHAUSTED", "UNAVAILABLE"))));
+  EXPECT_EQ(CauseOfOne({kExecute, Largest()}), "OK");
   ReportCount("huge requests", testing::PrintToString(tally.causes));
 }
 
@@ -130,22 +167,20 @@ TEST_F(RequestsTest, LargeCallsKeepTheirPlaceInAPipeline) {
 
 // The commit's last write is bad, so that all of its time goes on planning.
 TEST_F(RequestsTest, OthersAreServedWhileALargeOneIsPlanned) {
-  const v1::Document members =
-      JsonDocument(absl::StrCat("[", Times("{\"a\":1},", QuickOrLong(1, 8) * kMiB / 64), "1]"));
+  RestartWith({"--max-request-size=32MiB"});
+  const v1::Document members = JsonDocument(absl::StrCat("[", Times("{\"a\":1},", kMiB / 8), "1]"));
   const v1::CommitRequest commit =
       CommitOf(At("receipts", "p", "1"),
                {Create(At("t", "p", "1"), members), Create(At("t", "p", "2"), JsonDocument("["))},
                TextDocument("done"));
   Must("SELECT 1");
-  // A loop that did the planning would get to about one read for each commit, in every round. A
-  // round can also end early because this thread was held up.
+  // A loop that did the planning would get to about one read for each commit. Each takes far longer
+  // than a busy machine holds this thread up.
+  Crowd crowd(daemon, {"CommitService/Commit", Wire(commit)}, 10);
+  crowd.Await(&Crowd::Tally::sent, 10);
   int reads = 0;
-  for (int round = 0; round < 20 && reads <= 30; ++round) {
-    Crowd crowd(daemon, {"CommitService/Commit", Wire(commit)}, 10);
-    crowd.Await(&Crowd::Tally::sent, 10);
-    for (reads = 0; crowd.tally().ended < 10; ++reads) Must("SELECT 1");
-    EXPECT_THAT(crowd.tally().causes, ElementsAre(Key("INVALID_VALUE")));
-  }
+  for (; crowd.tally().ended < 10; ++reads) Must("SELECT 1");
+  EXPECT_THAT(crowd.tally().causes, ElementsAre(Key("INVALID_VALUE")));
   EXPECT_GT(reads, 30);
   ReportCount("reads beside the planning", reads);
 }

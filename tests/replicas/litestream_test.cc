@@ -1,3 +1,5 @@
+#include <absl/strings/str_split.h>
+
 #include <array>
 #include <fstream>
 
@@ -36,9 +38,12 @@ class LitestreamTest : public ReplicaTest {
     litestream.Signal(SIGTERM);
     const Outcome outcome = litestream.Wait();
     EXPECT_EQ(outcome.exit_code, 0) << outcome.out << outcome.err;
-    // Stopping it may fail a compaction, which loses nothing.
-    EXPECT_THAT(outcome.out.substr(0, outcome.out.find("signal received")) + outcome.err,
-                testing::Not(testing::HasSubstr("level=ERROR")));
+    bool stopping = false;
+    for (const std::string_view line : absl::StrSplit(outcome.out + outcome.err, '\n')) {
+      stopping |= line.contains("signal received");
+      if (stopping && line.contains("compaction failed")) continue;  // That loses nothing.
+      EXPECT_THAT(line, testing::Not(testing::HasSubstr("level=ERROR")));
+    }
   }
 
   Outcome RestoreTo(const std::string& path) {

@@ -44,13 +44,15 @@ TEST_P(TransitionTest, AReceiptHoldsTheCommitTheEntityAndTheTime) {
   Commit commit = Update("close", "closed");
   commit.set_evidence(std::string("\0\xff", 2));
   commit.add_envelopes()->set_emission_id("closed-1");
+  const absl::Time before = absl::Now() - absl::Nanoseconds(100);  // A receipt has seven digits.
   const v1::TransitionReceipt receipt = via_.CommitTransition(commit).value().receipt();
   EXPECT_THAT(receipt.commit(), IsMessage(commit));
   EXPECT_THAT(receipt.entity(), IsMessage(Stored()));
   EXPECT_EQ(State(), "closed");
   absl::Time at;
   ASSERT_TRUE(absl::ParseTime(absl::RFC3339_full, receipt.committed_at(), &at, nullptr));
-  EXPECT_LT(absl::AbsDuration(absl::Now() - at), absl::Minutes(10)) << receipt.committed_at();
+  EXPECT_GE(at, before);
+  EXPECT_LE(at, absl::Now());
 }
 
 TEST_P(TransitionTest, EnvelopesNeverReachTheOutbox) {
