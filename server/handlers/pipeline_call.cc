@@ -1,7 +1,5 @@
 #include "server/handlers/pipeline_call.h"
 
-#include <google/protobuf/wire_format_lite.h>
-
 #include "inkwell/v1/pipeline.pb.h"
 #include "proto/support/framing.h"
 
@@ -25,15 +23,9 @@ constexpr auto kQueueRetryInterval = std::chrono::milliseconds(2);
 
 // The id of a call that cannot be parsed as a whole. It builds nothing, as the call may be huge.
 uint64_t SalvageId(std::string_view call) {
-  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(call.data()),
-                                               static_cast<int>(call.size()));
-  uint32_t tag = input.ReadTag();
-  while (tag != wire::Tag(v1::Call::kIdFieldNumber, wire::kVarint)) {
-    if (!google::protobuf::internal::WireFormatLite::SkipField(&input, tag)) return 0;
-    tag = input.ReadTag();
-  }
-  uint64_t id = 0;
-  return input.ReadVarint64(&id) ? id : 0;
+  constexpr uint8_t kIdTag = wire::Tag(v1::Call::kIdFieldNumber, wire::kVarint);
+  wire::Field id;
+  return wire::TakeNext(call, kIdTag, id) ? id.varint : 0;
 }
 
 bool HasSeveralCalls(std::string_view message) { return TakeElement(message) && !message.empty(); }
@@ -151,6 +143,7 @@ void PipelineCall::TakeCalls() {
   for (int taken = 1; !untaken_.empty() && !waiting_ && !starting_aside_ && HasRoom(); ++taken) {
     const std::optional<std::string_view> call = TakeElement(untaken_);
     if (!call) {
+      if (untaken_.empty()) break;  // It ended with unknown fields.
       bad_message_ = storage::kInvalidRequest("the message is not a well-formed PipelineRequest");
       untaken_ = {};
       break;
