@@ -9,12 +9,13 @@
 #include <functional>
 
 #include "proto/support/text.h"
-#include "server/capacity.h"
-#include "server/handlers/methods.h"
 #include "storage/engine/relay_chore.h"
+#include "server/grpc/capacity.h"
+#include "server/calls/handlers/methods.h"
 #include "storage/maintenance/statistics.h"
 #include "storage/sql/idempotency.h"
 #include "storage/sqlite/immutable_file.h"
+#include "server/grpc/health_call.h"
 
 namespace inkwell::server {
 namespace {
@@ -32,6 +33,13 @@ constexpr size_t kQuickReaderCaches = 32 * storage::kMiB;  // Shared out among t
 // The part of each limit that clients which do not read may hold.
 constexpr double kShareOfStalledCalls = 0.5;
 
+Routes RoutesOf(Metrics* metrics) {
+  std::vector<Method> methods(std::from_range, AllMethods());
+  methods.append_range(HealthMethods());
+  return {methods,
+          [&](std::string_view rpc) { return metrics != nullptr ? metrics->AddRpc(rpc) : nullptr; }};
+}
+
 }  // namespace
 
 Daemon::Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics> metrics)
@@ -39,11 +47,9 @@ Daemon::Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics>
       listeners_(std::move(listeners)),
       metrics_(std::move(metrics)),
       token_watcher_(flags.token_file),
-      gate_(listeners_.roles()),
-      services_(
-          AllMethods(), gate_, flags.effective,
-          [this](std::string_view rpc) { return metrics_ ? metrics_->AddRpc(rpc) : nullptr; }),
-      admission_{CallLimits(flags.call_limits)} {}
+      shared_{Gate(listeners_.roles()), RoutesOf(metrics_.get()), CallLimits(flags.call_limits),
+              flags.effective},
+      services_(shared_.routes, listeners_.has_network()) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
   // Before the database is created, so that a refusal changes nothing.
@@ -105,7 +111,7 @@ bool Daemon::NeedsRestart() const { return engine_->halted() && !flags_.settings
 
 void Daemon::ShedStalledCalls() {
   using enum storage::Engine::Side;
-  const CallLimits& limits = admission_.limits;
+  const CallLimits& limits = shared_.limits;
   const auto rest_of = [](size_t limit) {
     return static_cast<size_t>(static_cast<double>(limit) * (1 - kShareOfStalledCalls));
   };
@@ -121,15 +127,14 @@ absl::Status Daemon::ReloadTokens() {
   if (flags_.token_file.empty()) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(std::optional<TokenFile> tokens, token_watcher_.ReadIfChanged());
   if (!tokens) return absl::OkStatus();
-  gate_.SetTokens(*std::move(tokens));
+  shared_.gate.SetTokens(*std::move(tokens));
   for (const auto& loop : loops_) loop->ReportChangedTokens();
   spdlog::info("loaded the tokens of {}", Printable(flags_.token_file));
   return absl::OkStatus();
 }
 
 absl::Status Daemon::Listen() {
-  using Reader = std::unique_ptr<storage::QuickReader>;
-  std::vector<std::pair<Reader, Reader>> readers(flags_.event_loops);
+  std::vector<Loop::Readers> readers(flags_.event_loops);
   for (auto& [reader, side_reader] : readers) {
     ABSL_ASSIGN_OR_RETURN(reader, engine_->NewQuickReader(kQuickReaderCaches / readers.size()));
     ABSL_ASSIGN_OR_RETURN(side_reader, engine_->NewQuickReader(storage::kMiB));
@@ -138,10 +143,10 @@ absl::Status Daemon::Listen() {
   grpc::ServerBuilder builder;
   LimitTransport(flags_, builder);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  for (const auto& service : services_.all()) builder.RegisterService(service.get());
-  for (auto& [reader, side_reader] : readers) {
-    loops_.push_back(std::make_unique<EventLoop>(builder.AddCompletionQueue(), *engine_, admission_,
-                                                 std::move(reader), std::move(side_reader)));
+  services_.RegisterWith(builder);
+  for (Loop::Readers& own : readers) {
+    loops_.push_back(std::make_unique<EventLoop>(builder.AddCompletionQueue(), shared_, *engine_,
+                                                 std::move(own)));
   }
   absl::StatusOr<std::unique_ptr<grpc::Server>> server = listeners_.Start(builder);
   for (const auto& loop : loops_) loop->Start();

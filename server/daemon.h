@@ -6,11 +6,11 @@
 #include <memory>
 #include <vector>
 
-#include "server/flags.h"
-#include "server/listeners.h"
+#include "server/config/flags.h"
+#include "server/grpc/listeners.h"
 #include "server/metrics.h"
-#include "server/rpc/event_loop.h"
-#include "server/rpc/service.h"
+#include "server/grpc/event_loop.h"
+#include "server/grpc/service.h"
 #include "server/token_watcher.h"
 
 namespace inkwell::server {
@@ -45,9 +45,8 @@ class Daemon {
   Listeners listeners_;
   const std::unique_ptr<Metrics> metrics_;  // Null unless they were asked for.
   TokenWatcher token_watcher_;
-  Gate gate_;
-  const Services services_;
-  Admission admission_;
+  Shared shared_;
+  Services services_;
   std::unique_ptr<storage::Engine> engine_;
   std::vector<std::unique_ptr<EventLoop>> loops_;
   std::unique_ptr<grpc::Server> server_;

@@ -6,7 +6,7 @@
 #include "proto/support/text.h"
 #include "proto/support/transport.h"
 #include "server/daemon.h"
-#include "server/flags.h"
+#include "server/config/flags.h"
 #include "server/logging.h"
 #include "server/readiness.h"
 #include "storage/sqlite/profile.h"

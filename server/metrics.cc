@@ -12,9 +12,9 @@
 #include <atomic>
 
 #include "proto/support/text.h"
-#include "server/handlers/status.h"
-#include "server/listeners.h"
-#include "server/unix_socket.h"
+#include "server/calls/handlers/status.h"
+#include "server/grpc/listeners.h"
+#include "server/grpc/unix_socket.h"
 #include "storage/outbox/consumers.h"
 
 namespace inkwell::server {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "server/rpc/call_timer.h"
+#include "server/calls/call_timer.h"
 #include "storage/engine/engine.h"
 
 namespace prometheus {

@@ -1,4 +1,4 @@
-// The defaults and limits that server/flags.cc offers as flags.
+// The defaults and limits that server/config/flags.cc offers as flags.
 #pragma once
 
 #include <algorithm>

@@ -93,9 +93,9 @@ absl::StatusOr<std::string> TokenFile::LineFor(std::string_view name, Role role,
   return absl::StrCat(name, " ", RoleName(role), " ", HashOfToken(token), "\n");
 }
 
-Role TokenFile::RoleOf(std::string_view token) const {
+const TokenFile::Entry* TokenFile::Find(std::string_view token) const {
   const auto found = by_hash_.find(HashOfToken(token));
-  return found == by_hash_.end() ? Role::kNobody : found->second.role;
+  return found == by_hash_.end() ? nullptr : &found->second;
 }
 
 }  // namespace inkwell

@@ -32,15 +32,14 @@ class TokenFile {
   absl::StatusOr<std::string> LineFor(std::string_view name, Role role,
                                       std::string_view token) const;
 
-  // kNobody if the token is not in the file.
-  Role RoleOf(std::string_view token) const;
-
- private:
   struct Entry {
     std::string name;
     Role role;
   };
+  // Null if the token is not in the file.
+  const Entry* Find(std::string_view token) const;
 
+ private:
   absl::flat_hash_map<std::string, Entry> by_hash_;
 };
 

@@ -14,6 +14,9 @@ namespace inkwell {
 // answer in gRPC's 20 s.
 inline constexpr int kKeepaliveMs = 60'000;
 
+// In this header a client says which process it is, as "name[pid]", for operators to see.
+inline constexpr char kProgramHeader[] = "inkwell-program";
+
 // Makes gRPC do socket I/O on the thread that waits for it, not on a pool of its own, which saves
 // two thread hand-offs a message. It acts on the whole process, so call it first thing in main().
 // It rests on gRPC experiments, which are not a stable API; everything is correct without it. It

@@ -126,6 +126,7 @@ std::unique_ptr<Session> Engine::Begin(Side side, Session::Owner& owner,
   session->deadline = options.deadline;
   session->bytes = options.bytes;
   session->may_change_schema = options.may_change_schema;
+  session->may_stall = options.may_stall;
   session->exclusive = true;
   Submit(side, session.get());
   return session;

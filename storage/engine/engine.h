@@ -53,6 +53,7 @@ class Engine {
     size_t bytes = 0;
     Duration idle_timeout{};  // May lengthen the usual limit; for the writer, while nobody waits.
     bool may_change_schema = false;
+    bool may_stall = false;
   };
 
   // Queues a session. Keep it until the owner hears that it has ended.

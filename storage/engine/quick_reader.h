@@ -14,7 +14,7 @@ namespace inkwell::storage {
 // A read-only connection for a thread that must not be held up, such as one that serves sockets.
 // A hand-off to the pool costs far more than a point read, so reads are tried here first.
 //
-// All work up to Release shares one snapshot, which is right only for requests that had arrived
+// All work in one Scope shares one snapshot, which is right only for requests that had arrived
 // before the first of them began. One thread at a time.
 class QuickReader {
  public:
@@ -29,7 +29,16 @@ class QuickReader {
   // The same for work that only compiles statements, which is given more time.
   std::optional<absl::Status> TryCompile(Work work);
 
-  void Release() { snapshot_.reset(); }
+  // Every try must be inside one of these. Its end closes the snapshot.
+  class Scope {
+   public:
+    explicit Scope(QuickReader& reader) : reader_(reader) {}
+    Scope(const Scope&) = delete;
+    ~Scope() { reader_.snapshot_.reset(); }
+
+   private:
+    QuickReader& reader_;
+  };
 
   // Connects to the file that is served now, unless a snapshot is open. Each try does so too.
   absl::Status CatchUp();

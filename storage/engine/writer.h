@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "storage/engine/checkpointer.h"
-#include "storage/engine/job_queue.h"
+#include "storage/engine/write_queue.h"
 #include "storage/engine/primary.h"
 #include "storage/engine/statistics.h"
 #include "storage/engine/writer_listeners.h"
@@ -64,7 +64,7 @@ class Writer {
 
   mutable absl::Mutex mutex_;
   absl::CondVar wake_;
-  JobQueue queue_;  // Guarded by mutex_.
+  WriteQueue queue_;  // Guarded by mutex_.
   absl::Status refusal_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   bool check_files_ ABSL_GUARDED_BY(mutex_) = false;

@@ -1,5 +1,5 @@
 // Defaults that follow the CPUs which the daemon may use.
-#include "server/machine.h"
+#include "server/config/machine.h"
 
 #include <filesystem>
 #include <map>

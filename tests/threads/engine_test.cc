@@ -136,10 +136,11 @@ class BusyEngineTest : public testing::Test {
       case 2:
         Do(kRead, CheckBalance).IgnoreError();
         return 0;
-      case 3:
+      case 3: {
+        const storage::QuickReader::Scope snapshot(quick);
         std::ignore = quick.TryRead(CheckBalance);
-        quick.Release();
         return 0;
+      }
       case 4:
         EXPECT_FALSE(Do(kWrite, AddHalfAndFail).ok());
         return 0;

@@ -1,0 +1,36 @@
+#include "server/calls/handlers/maintenance.h"
+
+#include <sqlite3.h>
+
+#include <filesystem>
+
+#include "storage/maintenance/vacuum.h"
+
+namespace inkwell::server {
+
+absl::StatusOr<Plan> PlanCheckpoint(const Context& context,
+                                    const v1::CheckpointRequest& /*request*/,
+                                    v1::CheckpointResponse& response) {
+  const auto run = [&context, &response](storage::Connection& connection) -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(const bool complete, context.engine.Checkpoint());
+    response.set_complete(complete);
+    std::error_code error;
+    const uintmax_t size = std::filesystem::file_size(
+        sqlite3_filename_wal(sqlite3_db_filename(connection.handle(), "main")), error);
+    if (error) return storage::kIoError("cannot measure the WAL: ", error.message());
+    response.set_wal_bytes(size);
+    return absl::OkStatus();
+  };
+  return Plan{Access::kOutsideTransaction, run};
+}
+
+absl::StatusOr<Plan> PlanVacuum(const Context& context, const v1::VacuumRequest& /*request*/,
+                                v1::VacuumResponse& response) {
+  const auto run = [&context, &response](storage::Connection& connection) -> absl::Status {
+    ABSL_RETURN_IF_ERROR(storage::Vacuum(connection, response));
+    return context.engine.Checkpoint().status();
+  };
+  return Plan{Access::kOutsideTransaction, run};
+}
+
+}  // namespace inkwell::server

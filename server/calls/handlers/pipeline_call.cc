@@ -1,0 +1,184 @@
+#include "server/calls/handlers/pipeline_call.h"
+
+#include "proto/support/framing.h"
+
+namespace inkwell::server {
+namespace {
+
+// What one stream may have in the engine.
+constexpr size_t kMaxRunningItems = 4096;
+constexpr size_t kMaxRunningBytes = 16 * storage::kMiB;
+
+// After this long, other calls on the loop get a turn.
+constexpr storage::Duration kTurn = std::chrono::milliseconds(1);
+constexpr int kCallsBetweenClockReads = 8;
+
+bool HasSeveralCalls(std::string_view message) { return TakeElement(message) && !message.empty(); }
+
+}  // namespace
+
+void PipelineCall::OnMessage(Received message) {
+  if (state_ == State::kClosed) return;
+  if (absl::Status room = message_charge_.TrySet(message->size()); !room.ok()) {
+    EndMessage(std::move(room));
+    return Advance();
+  }
+  state_ = State::kTakingCalls;
+  message_ = std::move(message);
+  untaken_ = message_->bytes();
+  received_at_ = storage::Clock::now();
+  loop().pipeline_senders().Note(this, received_at_);
+  // Clients tend to answer each message with one of their own, so small ones would never grow
+  // again. The replies therefore wait for the messages that have arrived.
+  if (running_.items > 0 || HasSeveralCalls(untaken_)) AdvanceLater(Loop::When::kAfterArrivals);
+  Advance();
+}
+
+void PipelineCall::OnWritten(size_t bytes) {
+  if (replies_.NoteSent(bytes) >= Operation::kUnsentBytesToPause) engine().ReconsiderReads();
+  Advance();
+}
+
+void PipelineCall::OnItemFinished(PipelineItem& item, const absl::Status& status) {
+  const std::unique_ptr<PipelineItem> finished(&item);
+  --running_.items;
+  running_.bytes -= item.bytes;
+  running_.writes -= item.side() == storage::Engine::Side::kWrite ? 1 : 0;
+  Reply(item, status);
+  AdvanceLater(Loop::When::kAfterPosted);
+}
+
+void PipelineCall::AdvanceLater(Loop::When when) {
+  if (will_advance(when)) return;
+  advances_.set(static_cast<size_t>(when));
+  loop().Defer(when, [this, when, hold = Hold(*this)] {
+    advances_.reset(static_cast<size_t>(when));
+    Advance();
+  });
+}
+
+void PipelineCall::Advance() {
+  if (cancelled() && state_ != State::kStartingAside) {
+    unqueued_.reset();
+    EndMessage(absl::OkStatus());
+  }
+  if (state_ == State::kAwaitingQueue) TryToQueue();
+  if (state_ == State::kTakingCalls) TakeCalls();
+  SubmitNewWrites();
+  FlushIfDue(/*more_to_come=*/will_advance(Loop::When::kAfterArrivals));
+  if (state_ == State::kAwaitingMessage) {
+    if (input_ended() || loop().draining() || cancelled()) {
+      state_ = State::kClosed;
+    } else if (HasRoom()) {
+      Read();
+    }
+  }
+  if (state_ == State::kClosed && running_.items == 0) {
+    replies_.Flush();
+    // Every call that was taken has its reply, so SHUTTING_DOWN says that no other has run.
+    Finish(loop().draining() ? storage::ShuttingDown() : ending_);
+  }
+}
+
+bool PipelineCall::HasRoom() const {
+  const size_t unsent = replies_.unsent_bytes();
+  return running_.items < kMaxRunningItems && running_.bytes < kMaxRunningBytes &&
+         unsent < Operation::kUnsentBytesToPause &&
+         (unsent <= kSmallMessage || loop().limits().HasRoom(PipelineReplies::kMessageSize));
+}
+
+std::optional<Call::Backlog> PipelineCall::backlog() const {
+  if (unsent_messages() == 0) return std::nullopt;
+  return Backlog{replies_.unsent_bytes() + message_charge_.bytes(), running_.bytes};
+}
+
+void PipelineCall::TakeCalls() {
+  const storage::QuickReader::Scope snapshot(loop().reader());
+  const storage::TimePoint end_of_turn = storage::Clock::now() + kTurn;
+  for (int taken = 1; state_ == State::kTakingCalls; ++taken) {
+    if (!untaken_.empty() && !HasRoom()) return;
+    const std::optional<std::string_view> call = TakeElement(untaken_);
+    if (!call) {
+      return EndMessage(
+          untaken_.empty()
+              ? absl::OkStatus()
+              : storage::kInvalidRequest("the message is not a well-formed PipelineRequest"));
+    }
+    TakeCall(*call);
+    if (taken % kCallsBetweenClockReads != 0) continue;
+    SubmitNewWrites();
+    FlushIfDue(/*more_to_come=*/true);
+    if (storage::Clock::now() > end_of_turn) return AdvanceLater(Loop::When::kAfterOthers);
+  }
+}
+
+void PipelineCall::EndMessage(absl::Status status) {
+  state_ = status.ok() ? State::kAwaitingMessage : State::kClosed;
+  ending_ = std::move(status);
+  untaken_ = {};
+  message_.reset();
+  message_charge_.Set(0);
+}
+
+void PipelineCall::TakeCall(std::string_view bytes) {
+  auto item = std::make_unique<PipelineItem>(*this, static_cast<Owner&>(*this));
+  Context& context = item->handler_context();
+  context.follows_pending_writes = running_.writes > 0;
+  context.unsent_bytes = &replies_.unsent_bytes();
+  if (bytes.size() <= kSmallMessage) {
+    const Operation::Outcome outcome = item->Start(bytes, kinds_, received_at_);
+    return OnItemStarted(std::move(item), outcome);
+  }
+  state_ = State::kStartingAside;
+  PipelineItem& large = *item;
+  RunAside<Operation::Outcome>(
+      [this, &large, bytes](storage::QuickReader& reader) {
+        large.handler_context().reader = &reader;
+        return large.Start(bytes, kinds_, received_at_);
+      },
+      [this, item = std::move(item)](const Operation::Outcome& outcome) mutable {
+        state_ = State::kTakingCalls;
+        OnItemStarted(std::move(item), outcome);
+        Advance();
+      });
+}
+
+void PipelineCall::OnItemStarted(std::unique_ptr<PipelineItem> item,
+                                 const Operation::Outcome& outcome) {
+  if (outcome) return Reply(*item, *outcome);
+  unqueued_ = std::move(item);
+  TryToQueue();
+}
+
+void PipelineCall::TryToQueue() {
+  const storage::Engine::Side side = unqueued_->side();
+  state_ = State::kTakingCalls;
+  if (!engine().CheckRoom(side, unqueued_->bytes).ok()) {
+    const absl::Status late = unqueued_->deadline.Check(storage::Clock::now());
+    if (!late.ok()) return Reply(*std::exchange(unqueued_, nullptr), late);
+    state_ = State::kAwaitingQueue;
+    return AdvanceLater(Loop::When::kAfterPause);
+  }
+  ++running_.items;
+  running_.bytes += unqueued_->bytes;
+  storage::Job* const job = unqueued_.release()->HandOver();  // OnItemFinished takes it back.
+  if (side == storage::Engine::Side::kRead) return engine().Submit(side, job);
+  ++running_.writes;
+  new_writes_.push_back(job);
+}
+
+void PipelineCall::SubmitNewWrites() {
+  if (!new_writes_.empty()) engine().Write(new_writes_);
+  new_writes_.clear();
+}
+
+void PipelineCall::Reply(PipelineItem& item, const absl::Status& status) {
+  const v1::Reply& reply = item.Conclude(status);
+  if (!cancelled()) replies_.Add(reply);
+}
+
+void PipelineCall::FlushIfDue(bool more_to_come) {
+  if (unsent_messages() == 0 && (!more_to_come || replies_.worth_a_message())) replies_.Flush();
+}
+
+}  // namespace inkwell::server

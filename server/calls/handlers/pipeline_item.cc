@@ -1,0 +1,61 @@
+#include "server/calls/handlers/pipeline_item.h"
+
+#include "proto/support/wire.h"
+
+namespace inkwell::server {
+namespace {
+
+// The id of a call that cannot be parsed as a whole. It builds nothing, as the call may be huge.
+uint64_t SalvageId(std::string_view call) {
+  constexpr uint8_t kIdTag = wire::Tag(v1::Call::kIdFieldNumber, wire::kVarint);
+  wire::Field id;
+  return wire::TakeNext(call, kIdTag, id) ? id.varint : 0;
+}
+
+}  // namespace
+
+std::vector<PipelineItem::Kind> PipelineItem::KindsOf(const Routes& routes) {
+  std::vector<Kind> kinds;
+  const auto& requests = *v1::Call::descriptor()->FindOneofByName("request");
+  for (int i = 0; i < requests.field_count(); ++i) {
+    const auto* field = requests.field(i);
+    kinds.resize(std::max<size_t>(kinds.size(), field->number() + 1));
+    kinds[field->number()] = {routes.FindUnary(field->message_type()), field,
+                              v1::Reply::descriptor()->FindFieldByName(field->name())};
+  }
+  return kinds;
+}
+
+Operation::Outcome PipelineItem::Start(std::string_view wire, std::span<const Kind> kinds,
+                                       storage::TimePoint received_at) {
+  auto& request = *google::protobuf::Arena::Create<v1::Call>(&arena());
+  if (absl::Status parsed = Parse(wire, request); !parsed.ok()) {
+    id_ = SalvageId(wire);
+    return parsed;
+  }
+  id_ = request.id();
+  const Kind& kind = kinds[request.request_case()];
+  if (kind.request == nullptr) {
+    return storage::kInvalidRequest("the call has no request that this daemon knows");
+  }
+  timer_.Start(kind.route->observer, received_at);
+  const storage::Duration timeout = request.timeout_ms() == 0
+                                        ? call().engine().settings().default_deadline
+                                        : std::chrono::milliseconds(request.timeout_ms());
+  deadline = {received_at + timeout, &call().cancelled()};
+  return Operation::Start(kind.route->method,
+                          v1::Call::GetReflection()->GetMessage(request, kind.request),
+                          *v1::Reply::GetReflection()->MutableMessage(reply_, kind.response));
+}
+
+const v1::Reply& PipelineItem::Conclude(const absl::Status& status) {
+  timer_.Stop(status.code());
+  if (!status.ok()) {
+    reply_ = google::protobuf::Arena::Create<v1::Reply>(&arena());
+    *reply_->mutable_error() = ToError(status);
+  }
+  reply_->set_id(id_);
+  return *reply_;
+}
+
+}  // namespace inkwell::server

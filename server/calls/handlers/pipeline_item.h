@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string_view>
+
+#include "inkwell/v1/pipeline.pb.h"
+#include "server/calls/operation.h"
+
+namespace inkwell::server {
+
+// One call of a Pipeline stream.
+class PipelineItem final : public Operation {
+ public:
+  // Hears of an item that the engine has finished, on the loop's thread.
+  class Owner {
+   public:
+    virtual void OnItemFinished(PipelineItem& item, const absl::Status& status) = 0;
+
+   protected:
+    ~Owner() = default;
+  };
+
+  // How each field of v1::Call's `request` is served, by its number.
+  struct Kind {
+    const Route* route = nullptr;
+    const google::protobuf::FieldDescriptor* request = nullptr;
+    const google::protobuf::FieldDescriptor* response = nullptr;
+  };
+  static std::vector<Kind> KindsOf(const Routes& routes);
+
+  PipelineItem(Call& stream, Owner& owner) : Operation(stream), owner_(owner) {}
+
+  // Parses the v1::Call in `wire`, and goes on as Operation::Start.
+  Outcome Start(std::string_view wire, std::span<const Kind> kinds, storage::TimePoint received_at);
+
+  // Call it once, when the item is settled.
+  const v1::Reply& Conclude(const absl::Status& status);
+
+ private:
+  void OnFinished(const absl::Status& status) override { owner_.OnItemFinished(*this, status); }
+
+  Owner& owner_;
+  uint64_t id_ = 0;
+  v1::Reply* reply_ = google::protobuf::Arena::Create<v1::Reply>(&arena());
+  CallTimer timer_;
+};
+
+}  // namespace inkwell::server

@@ -1,0 +1,35 @@
+#include "server/calls/routes.h"
+
+#include <absl/log/check.h>
+
+#include <algorithm>
+
+namespace inkwell::server {
+
+Routes::Routes(std::span<const Method> methods,
+               absl::FunctionRef<CallObserver*(std::string_view name)> observer_of) {
+  auto& factory = *google::protobuf::MessageFactory::generated_factory();
+  const auto& pool = *google::protobuf::DescriptorPool::generated_pool();
+  for (const Method& method : methods) {
+    const auto* descriptor = pool.FindMethodByName(absl::StrCat("inkwell.v1.", method.name));
+    if (descriptor == nullptr) descriptor = pool.FindMethodByName(method.name);
+    CHECK(descriptor != nullptr) << method.name;
+    routes_.push_back({method, descriptor, factory.GetPrototype(descriptor->input_type()),
+                       factory.GetPrototype(descriptor->output_type()), observer_of(method.name)});
+  }
+}
+
+bool Routes::HasService(std::string_view service) const {
+  return std::ranges::any_of(routes_, [&](const Route& route) {
+    return route.descriptor->service()->full_name() == service;
+  });
+}
+
+const Route* Routes::FindUnary(const google::protobuf::Descriptor* request) const {
+  const auto found = std::ranges::find_if(routes_, [&](const Route& route) {
+    return !route.descriptor->server_streaming() && route.descriptor->input_type() == request;
+  });
+  return found == routes_.end() ? nullptr : &*found;
+}
+
+}  // namespace inkwell::server

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <span>
+#include <vector>
+
+#include "server/calls/call_timer.h"
+#include "server/calls/method.h"
+
+namespace inkwell::server {
+
+// A method with its descriptor looked up.
+struct Route {
+  Method method;
+  const google::protobuf::MethodDescriptor* descriptor;
+  const Message* request_prototype;
+  const Message* response_prototype;
+  CallObserver* observer;  // Null without metrics.
+};
+
+// All that a daemon serves.
+class Routes {
+ public:
+  // `observer_of` is asked once for each method, and may give null.
+  Routes(std::span<const Method> methods,
+         absl::FunctionRef<CallObserver*(std::string_view name)> observer_of);
+
+  std::span<const Route> all() const { return routes_; }
+
+  bool HasService(std::string_view service) const;
+
+  // The unary method that takes `request`. Null if there is none.
+  const Route* FindUnary(const google::protobuf::Descriptor* request) const;
+
+ private:
+  std::vector<Route> routes_;
+};
+
+}  // namespace inkwell::server
