@@ -6,6 +6,8 @@
 
 #include <memory>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "client/commit.h"
 #include "client/entity.h"
 #include "client/options.h"
@@ -19,8 +21,6 @@
 #include "inkwell/v1/commit.pb.h"
 #include "inkwell/v1/database.pb.h"
 #include "inkwell/v1/schema.pb.h"
-#include "proto/support/error.h"
-#include "proto/support/text.h"
 
 namespace inkwell {
 namespace client_internal {

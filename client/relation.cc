@@ -1,9 +1,9 @@
 #include "client/relation.h"
 
+#include "base/row_wire.h"
 #include "client/client.h"
 #include "client/internal/dispatcher.h"
 #include "client/internal/query_stream.h"
-#include "proto/support/row_wire.h"
 
 namespace inkwell {
 namespace {

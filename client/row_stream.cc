@@ -1,6 +1,6 @@
 #include "client/row_stream.h"
 
-#include "proto/support/row_wire.h"
+#include "base/row_wire.h"
 
 namespace inkwell {
 

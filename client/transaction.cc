@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "base/error.h"
 #include "client/internal/only_result.h"
 #include "client/internal/transaction_stream.h"
-#include "proto/support/error.h"
 
 namespace inkwell {
 namespace {

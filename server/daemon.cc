@@ -8,14 +8,14 @@
 #include <cmath>
 #include <functional>
 
-#include "proto/support/text.h"
-#include "storage/engine/relay_chore.h"
-#include "server/grpc/capacity.h"
+#include "base/text.h"
 #include "server/calls/handlers/methods.h"
+#include "server/grpc/capacity.h"
+#include "server/grpc/health_call.h"
+#include "storage/engine/relay_chore.h"
+#include "storage/hooks/immutable_file.h"
 #include "storage/maintenance/statistics.h"
 #include "storage/sql/idempotency.h"
-#include "storage/sqlite/immutable_file.h"
-#include "server/grpc/health_call.h"
 
 namespace inkwell::server {
 namespace {
@@ -36,8 +36,9 @@ constexpr double kShareOfStalledCalls = 0.5;
 Routes RoutesOf(Metrics* metrics) {
   std::vector<Method> methods(std::from_range, AllMethods());
   methods.append_range(HealthMethods());
-  return {methods,
-          [&](std::string_view rpc) { return metrics != nullptr ? metrics->AddRpc(rpc) : nullptr; }};
+  return {methods, [&](std::string_view rpc) {
+            return metrics != nullptr ? metrics->AddRpc(rpc) : nullptr;
+          }};
 }
 
 }  // namespace

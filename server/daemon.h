@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "server/config/flags.h"
-#include "server/grpc/listeners.h"
-#include "server/metrics.h"
 #include "server/grpc/event_loop.h"
+#include "server/grpc/listeners.h"
 #include "server/grpc/service.h"
+#include "server/metrics.h"
 #include "server/token_watcher.h"
 
 namespace inkwell::server {

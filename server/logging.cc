@@ -10,7 +10,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 
 namespace inkwell::server {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <csignal>
 
-#include "proto/support/text.h"
-#include "proto/support/transport.h"
-#include "server/daemon.h"
+#include "base/text.h"
+#include "base/transport.h"
 #include "server/config/flags.h"
+#include "server/daemon.h"
 #include "server/logging.h"
 #include "server/readiness.h"
 #include "storage/sqlite/profile.h"

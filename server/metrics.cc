@@ -11,7 +11,7 @@
 #include <array>
 #include <atomic>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "server/calls/handlers/status.h"
 #include "server/grpc/listeners.h"
 #include "server/grpc/unix_socket.h"

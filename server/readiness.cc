@@ -11,7 +11,7 @@
 #include <cstddef>
 #include <cstdlib>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 
 namespace inkwell::server {
 namespace {

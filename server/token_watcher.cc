@@ -1,7 +1,7 @@
 #include "server/token_watcher.h"
 
-#include "proto/support/error.h"
-#include "proto/support/file.h"
+#include "base/error.h"
+#include "base/file.h"
 
 namespace inkwell::server {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "proto/support/tokens.h"
+#include "base/tokens.h"
 
 namespace inkwell::server {
 

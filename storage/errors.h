@@ -1,7 +1,7 @@
 // The named causes of failure. The reasons are part of the API: docs/errors.md lists them.
 #pragma once
 
-#include "proto/support/error.h"
+#include "base/error.h"
 
 namespace inkwell::storage {
 

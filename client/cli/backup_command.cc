@@ -5,9 +5,9 @@
 #include <csignal>
 #include <iostream>
 
+#include "base/sha256.h"
 #include "client/cli/command.h"
 #include "client/cli/interrupts.h"
-#include "proto/support/sha256.h"
 #include "storage/maintenance/check.h"
 #include "storage/maintenance/restore.h"
 #include "storage/outbox/tables.h"

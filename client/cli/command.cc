@@ -5,7 +5,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/strip.h>
 
-#include "proto/support/file.h"
+#include "base/file.h"
 
 namespace inkwell::cli {
 namespace {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "client/cli/value_text.h"
-#include "proto/support/error.h"
-#include "proto/support/text.h"
 
 namespace inkwell::cli {
 namespace {

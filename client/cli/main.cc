@@ -5,8 +5,8 @@
 #include <iostream>
 #include <sstream>
 
+#include "base/version.h"
 #include "client/cli/command.h"
-#include "proto/support/version.h"
 
 namespace inkwell::cli {
 namespace {

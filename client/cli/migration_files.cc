@@ -9,11 +9,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/file.h"
 #include "client/cli/command.h"
 #include "client/cli/error_metadata.h"
-#include "proto/support/file.h"
 #include "storage/migrations/plan.h"
-#include "storage/migrations/script.h"
+#include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::cli {

@@ -6,9 +6,9 @@
 #include <string>
 #include <utility>
 
+#include "base/error.h"
 #include "client/cli/json_lines.h"
 #include "client/cli/table.h"
-#include "proto/support/error.h"
 
 namespace inkwell::cli {
 namespace {

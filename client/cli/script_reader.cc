@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "storage/migrations/script.h"
+#include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::cli {

@@ -3,9 +3,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/tokens.h"
 #include "client/cli/command.h"
-#include "proto/support/file.h"
-#include "proto/support/tokens.h"
 
 namespace inkwell::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/transport.h"
 #include "client/internal/policy.h"
-#include "proto/support/transport.h"
 
 namespace inkwell::client_internal {
 

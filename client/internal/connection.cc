@@ -5,8 +5,8 @@
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/channel_arguments.h>
 
-#include "proto/support/error.h"
-#include "proto/support/transport.h"
+#include "base/error.h"
+#include "base/transport.h"
 
 namespace inkwell::client_internal {
 namespace {

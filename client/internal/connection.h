@@ -9,9 +9,9 @@
 #include <optional>
 #include <utility>
 
+#include "base/error.h"
 #include "client/internal/policy.h"
 #include "client/options.h"
-#include "proto/support/error.h"
 
 namespace inkwell::client_internal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "proto/support/queue_events.h"
+#include "base/queue_events.h"
 
 namespace inkwell::client_internal {
 namespace {

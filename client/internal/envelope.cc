@@ -6,8 +6,8 @@
 #include <bitset>
 #include <limits>
 
+#include "base/wire.h"
 #include "inkwell/v1/pipeline.pb.h"
-#include "proto/support/wire.h"
 
 namespace inkwell::client_internal {
 namespace {

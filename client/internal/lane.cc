@@ -4,10 +4,10 @@
 #include <ranges>
 #include <utility>
 
+#include "base/error.h"
+#include "base/framing.h"
 #include "client/internal/envelope.h"
 #include "inkwell/v1/pipeline.pb.h"
-#include "proto/support/error.h"
-#include "proto/support/framing.h"
 
 namespace inkwell::client_internal {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "proto/support/error.h"
-#include "proto/support/transport.h"
+#include "base/error.h"
+#include "base/transport.h"
 
 namespace inkwell::client_internal {
 namespace {

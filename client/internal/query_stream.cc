@@ -1,7 +1,7 @@
 #include "client/internal/query_stream.h"
 
+#include "base/transport.h"
 #include "client/internal/server_stream.h"
-#include "proto/support/transport.h"
 
 namespace inkwell::client_internal {
 namespace {

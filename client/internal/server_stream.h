@@ -7,10 +7,10 @@
 #include <optional>
 #include <utility>
 
+#include "base/error.h"
+#include "base/queue_events.h"
 #include "client/internal/opener.h"
 #include "client/stream.h"
-#include "proto/support/error.h"
-#include "proto/support/queue_events.h"
 
 namespace inkwell::client_internal {
 

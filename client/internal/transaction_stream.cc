@@ -4,8 +4,8 @@
 #include <limits>
 #include <utility>
 
-#include "proto/support/error.h"
-#include "proto/support/queue_events.h"
+#include "base/error.h"
+#include "base/queue_events.h"
 
 namespace inkwell::client_internal {
 namespace {

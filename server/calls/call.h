@@ -116,10 +116,10 @@ class Call {
                               then = std::move(then)](storage::QuickReader& reader) mutable {
       Result result = cancelled_ ? Result(kCancelled("the caller has gone")) : work(reader);
       work = nullptr;
-      loop_.Post([hold = std::move(hold), result = std::move(result),
-                  then = std::move(then)]() mutable {
-        std::exchange(then, nullptr)(std::move(result));
-      });
+      loop_.Post(
+          [hold = std::move(hold), result = std::move(result), then = std::move(then)]() mutable {
+            std::exchange(then, nullptr)(std::move(result));
+          });
     });
   }
 

@@ -5,11 +5,11 @@
 
 #include <atomic>
 #include <memory>
-#include <string_view>
 #include <optional>
 #include <string>
+#include <string_view>
 
-#include "proto/support/tokens.h"
+#include "base/tokens.h"
 
 namespace inkwell::server {
 

@@ -1,6 +1,6 @@
 #include "server/calls/operation.h"
 
-#include "storage/sqlite/temp_files.h"
+#include "storage/hooks/temp_files.h"
 
 namespace inkwell::server {
 namespace {

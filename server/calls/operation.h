@@ -45,7 +45,6 @@ class Operation : public CallJob {
   // Frees the request and the response.
   void Discard();
 
-
  private:
   absl::Status AdmitResponse();
 

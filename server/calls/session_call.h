@@ -19,8 +19,7 @@ class SessionCall : public Call, protected storage::Session::Owner {
 
   // Parses `message`, and calls `then` unless the call is ending.
   template <typename Request>
-  void Receive(Received message,
-               absl::AnyInvocable<void(absl::StatusOr<const Request*>)> then) {
+  void Receive(Received message, absl::AnyInvocable<void(absl::StatusOr<const Request*>)> then) {
     auto* request = google::protobuf::Arena::Create<Request>(&arena_);
     Parse(std::move(message), *request,
           [request, then = std::move(then)](const absl::Status& parsed) mutable {

@@ -4,10 +4,9 @@ namespace inkwell::server {
 
 void UnaryCall::OnMessage(Received message) {
   if (message->size() <= kSmallMessage) {
-    return loop().Defer(Loop::When::kAfterArrivals,
-                        [this, hold = Hold(*this), message = std::move(message)] {
-                          Dispatch(Prepare(*message));
-                        });
+    return loop().Defer(
+        Loop::When::kAfterArrivals,
+        [this, hold = Hold(*this), message = std::move(message)] { Dispatch(Prepare(*message)); });
   }
   if (auto room = charge().TrySet(message->size()); !room.ok()) return Reply(room);
   RunAside<Outcome>(

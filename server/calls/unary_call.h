@@ -8,7 +8,8 @@ namespace inkwell::server {
 // A call of one request and one response.
 class UnaryCall final : public Call, private Operation {
  public:
-  explicit UnaryCall(Arrival arrival) : Call(std::move(arrival)), Operation(static_cast<Call&>(*this)) {}
+  explicit UnaryCall(Arrival arrival)
+      : Call(std::move(arrival)), Operation(static_cast<Call&>(*this)) {}
 
  private:
   void OnMessage(Received message) override;

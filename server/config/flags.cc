@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "proto/support/version.h"
+#include "base/version.h"
 #include "server/config/config_file.h"
 #include "server/config/machine.h"
 

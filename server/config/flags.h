@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/support/tokens.h"
+#include "base/tokens.h"
 #include "server/calls/call_limits.h"
 #include "server/calls/effective_flag.h"
 #include "storage/settings.h"

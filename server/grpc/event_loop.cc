@@ -2,7 +2,7 @@
 
 #include <grpcpp/alarm.h>
 
-#include "proto/support/queue_events.h"
+#include "base/queue_events.h"
 
 namespace inkwell::server {
 namespace {

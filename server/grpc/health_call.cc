@@ -7,7 +7,8 @@ void HealthCall::OnMessage(Received message) {
   if (auto parsed = ParseSmallRequest(message->bytes(), request); !parsed.ok()) {
     return Finish(parsed);
   }
-  service_known_ = request.service().empty() || loop().shared().routes.HasService(request.service());
+  service_known_ =
+      request.service().empty() || loop().shared().routes.HasService(request.service());
   const bool watch = route().descriptor->server_streaming();
   if (!watch && !*service_known_) return Finish(absl::NotFoundError("there is no such service"));
   watch ? Report() : FinishWith(CurrentHealth().SerializeAsString());

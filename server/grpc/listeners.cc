@@ -7,8 +7,8 @@
 #include <grpcpp/security/server_credentials.h>
 #include <spdlog/spdlog.h>
 
-#include "proto/support/text.h"
-#include "proto/support/transport.h"
+#include "base/text.h"
+#include "base/transport.h"
 #include "server/grpc/tls.h"
 
 namespace inkwell::server {

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "proto/support/file_id.h"
-#include "server/config/flags.h"
+#include "base/file_id.h"
 #include "server/calls/gate.h"
+#include "server/config/flags.h"
 #include "server/grpc/unix_socket.h"
 
 namespace inkwell::server {

@@ -4,7 +4,7 @@
 #include <grpcpp/support/async_stream.h>
 #include <grpcpp/support/async_unary_call.h>
 
-#include "proto/support/transport.h"
+#include "base/transport.h"
 #include "server/calls/call.h"
 
 namespace inkwell::server {

@@ -4,7 +4,7 @@
 #include <grpcpp/security/tls_credentials_options.h>
 #include <openssl/pem.h>
 
-#include "proto/support/file.h"
+#include "base/file.h"
 #include "server/grpc/unix_socket.h"
 
 namespace inkwell::server {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/support/error.h"
+#include "base/error.h"
 
 namespace inkwell::server {
 

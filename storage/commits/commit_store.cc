@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "proto/support/text.h"
-#include "storage/migrations/own_module.h"
+#include "base/text.h"
+#include "storage/definitions/own_module.h"
 #include "storage/portable/document.h"
 
 namespace inkwell::storage {

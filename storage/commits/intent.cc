@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "proto/support/sha256.h"
-#include "proto/support/text.h"
+#include "base/sha256.h"
+#include "base/text.h"
 #include "storage/dotnet/json_string.h"
 #include "storage/dotnet/strings.h"
 #include "storage/errors.h"

@@ -10,7 +10,7 @@
 
 #include "storage/engine/trouble.h"
 #include "storage/sqlite/result_code.h"
-#include "storage/sqlite/wal_file.h"
+#include "storage/sqlite/wal.h"
 
 namespace inkwell::storage {
 namespace {
@@ -63,7 +63,7 @@ Checkpointer::~Checkpointer() {
 void Checkpointer::Watch(Connection& writer) {
   writer_ = &writer;
   MeasureRoom();
-  SetWalPolicy(writer, *this);
+  SetWalPolicy(writer.handle(), *this);
   sqlite3_wal_hook(
       writer.handle(),
       [](void* self, sqlite3*, const char*, int frames) {

@@ -9,8 +9,8 @@
 #include "storage/engine/snapshots.h"
 #include "storage/engine/statistics.h"
 #include "storage/engine/wal_room.h"
+#include "storage/hooks/wal_file.h"
 #include "storage/sqlite/connection.h"
-#include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
 

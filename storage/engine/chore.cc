@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 
 namespace inkwell::storage {
 namespace {

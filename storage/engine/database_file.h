@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "proto/support/file_id.h"
+#include "base/file_id.h"
 
 namespace inkwell::storage {
 

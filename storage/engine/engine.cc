@@ -8,8 +8,8 @@
 #include "storage/engine/read_pool.h"
 #include "storage/engine/replica.h"
 #include "storage/engine/writer.h"
-#include "storage/sqlite/sql_memory.h"
-#include "storage/sqlite/wal_file.h"
+#include "storage/hooks/sql_memory.h"
+#include "storage/sqlite/wal.h"
 
 namespace inkwell::storage {
 namespace {

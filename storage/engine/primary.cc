@@ -4,10 +4,10 @@
 #include <spdlog/spdlog.h>
 #include <sys/vfs.h>
 
-#include <filesystem>
 #include <algorithm>
+#include <filesystem>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 
 namespace inkwell::storage {
 namespace {
@@ -45,7 +45,8 @@ absl::Status CheckFileSystem(const std::string& database) {
       !std::ranges::contains(kNetworkFileSystems, static_cast<uint32_t>(disk.f_type))) {
     return absl::OkStatus();
   }
-  return kCannotOpen(database, " is on NFS or SMB, which can corrupt it; use a local disk or a "
+  return kCannotOpen(database,
+                     " is on NFS or SMB, which can corrupt it; use a local disk or a "
                      "block volume");
 }
 

@@ -2,9 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/engine/database_file.h"
-#include "storage/sqlite/immutable_file.h"
+#include "storage/hooks/immutable_file.h"
 
 namespace inkwell::storage {
 

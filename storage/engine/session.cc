@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "proto/support/busy_poll.h"
+#include "base/busy_poll.h"
 
 namespace inkwell::storage {
 

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/errors.h"
 #include "storage/settings.h"
 

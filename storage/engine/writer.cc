@@ -5,10 +5,11 @@
 #include <limits>
 #include <ranges>
 
-#include "proto/support/busy_poll.h"
-#include "proto/support/text.h"
+#include "base/busy_poll.h"
+#include "base/text.h"
 #include "storage/engine/trouble.h"
-#include "storage/sqlite/wal_file.h"
+#include "storage/hooks/wal_file.h"
+#include "storage/sqlite/wal.h"
 
 namespace inkwell::storage {
 namespace {
@@ -241,7 +242,7 @@ void Writer::RequeueGroup(std::vector<size_t> sizes) {
 // given. What the WAL holds is then often all that is missing.
 void Writer::MakeRoomIfDiskIsFull() {
   const auto found_no_room = [](const Answer& answer) { return kDiskFull.Is(answer.status); };
-  if (std::ranges::none_of(group_, found_no_room) || WalSyncFailed(connection_)) return;
+  if (std::ranges::none_of(group_, found_no_room) || WalSyncFailed(connection_.handle())) return;
   const absl::StatusOr<Checkpointer::Outcome> copy = checkpointer_.CopyAll();
   const bool gained = copy.ok() && copy->emptied && copy->had_frames;
   if (gained && group_.size() == 1 && !group_[0].job->exclusive) RequeueGroup({1});
@@ -251,7 +252,7 @@ bool Writer::HaltIfUnsafe() {
   if (!displacement_.ok() && !std::exchange(left_files_, true)) {
     LeaveDisplacedFiles();
     Halt(kWriterHalted(ToError(displacement_).message()));
-  } else if (!halted_ && (checkpointer_.sync_failed() || WalSyncFailed(connection_))) {
+  } else if (!halted_ && (checkpointer_.sync_failed() || WalSyncFailed(connection_.handle()))) {
     // The kernel may have dropped what it could not store, and the next sync would not say so.
     Halt(kWriterHalted(
         "a sync has failed, so the daemon writes nothing more until it is restarted"));
@@ -261,7 +262,7 @@ bool Writer::HaltIfUnsafe() {
 
 // Our descriptors still lead to the right files, wherever those are now.
 void Writer::LeaveDisplacedFiles() {
-  const bool may_copy = !halted_ && !WalSyncFailed(connection_) && primary_.OwnsWal();
+  const bool may_copy = !halted_ && !WalSyncFailed(connection_.handle()) && primary_.OwnsWal();
   primary_.AbandonSidecars(may_copy &&
                            checkpointer_.CopyAll().value_or(Checkpointer::Outcome()).emptied);
 }

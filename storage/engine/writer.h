@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "storage/engine/checkpointer.h"
-#include "storage/engine/write_queue.h"
 #include "storage/engine/primary.h"
 #include "storage/engine/statistics.h"
+#include "storage/engine/write_queue.h"
 #include "storage/engine/writer_listeners.h"
 
 namespace inkwell::storage {

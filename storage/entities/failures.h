@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/dotnet/strings.h"
 #include "storage/entities/mapping.h"
 #include "storage/errors.h"

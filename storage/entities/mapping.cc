@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "proto/support/stable_bytes.h"
-#include "proto/support/text.h"
+#include "base/stable_bytes.h"
+#include "base/text.h"
 #include "storage/dotnet/strings.h"
 #include "storage/entities/failures.h"
 #include "storage/entities/table.h"

@@ -2,10 +2,10 @@
 
 #include <absl/strings/match.h>
 
-#include "proto/support/text.h"
+#include "base/text.h"
+#include "storage/definitions/definition_store.h"
 #include "storage/entities/table.h"
 #include "storage/migrations/apply.h"
-#include "storage/migrations/definition_store.h"
 #include "storage/migrations/plan.h"
 
 namespace inkwell::storage {

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 
 namespace inkwell::storage {
 namespace {

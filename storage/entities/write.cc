@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "proto/support/sha256.h"
+#include "base/sha256.h"
 #include "storage/entities/failures.h"
 #include "storage/entities/registry.h"
 #include "storage/entities/table.h"

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "base/sha256.h"
 #include "inkwell/v1/admin.pb.h"
-#include "proto/support/sha256.h"
 #include "storage/maintenance/open_file.h"
 #include "storage/sqlite/connection.h"
 

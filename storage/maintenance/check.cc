@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/migrations/history.h"
 #include "storage/sqlite/frozen_tables.h"
 #include "storage/sqlite/profile.h"

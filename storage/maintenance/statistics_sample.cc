@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {

@@ -1,6 +1,6 @@
 #include "storage/migrations/apply.h"
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/migrations/plan.h"
 #include "storage/migrations/removal.h"
 #include "storage/schema/foreign_key_guard.h"

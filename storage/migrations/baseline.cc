@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/migrations/apply.h"
 #include "storage/migrations/plan.h"
 #include "storage/migrations/removal.h"

@@ -1,7 +1,7 @@
 #include "storage/migrations/history.h"
 
-#include "proto/support/sha256.h"
-#include "proto/support/text.h"
+#include "base/sha256.h"
+#include "base/text.h"
 #include "storage/dotnet/json_string.h"
 
 namespace inkwell::storage {

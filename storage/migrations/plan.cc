@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/dotnet/strings.h"
 #include "storage/migrations/undo_part.h"
 #include "storage/sqlite/sql_tokens.h"

@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/errors.h"
 #include "storage/sqlite/sql_tokens.h"
 

@@ -1,6 +1,6 @@
 #include "storage/outbox/consumers.h"
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/outbox/tables.h"
 
 namespace inkwell::storage {

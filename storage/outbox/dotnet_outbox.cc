@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "proto/support/sha256.h"
-#include "proto/support/text.h"
+#include "base/sha256.h"
+#include "base/text.h"
 #include "storage/outbox/read.h"
 
 namespace inkwell::storage {

@@ -4,9 +4,9 @@
 #include <absl/strings/escaping.h>
 #include <google/protobuf/io/coded_stream.h>
 
-#include "proto/support/framing.h"
-#include "proto/support/sha256.h"
-#include "proto/support/text.h"
+#include "base/framing.h"
+#include "base/sha256.h"
+#include "base/text.h"
 #include "storage/outbox/tables.h"
 
 namespace inkwell::storage {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 
 namespace inkwell::storage {
 namespace {

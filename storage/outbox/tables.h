@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "storage/migrations/own_module.h"
+#include "storage/definitions/own_module.h"
 
 namespace inkwell::storage {
 

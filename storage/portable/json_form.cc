@@ -3,7 +3,7 @@
 #include <absl/base/no_destructor.h>
 #include <absl/strings/str_cat.h>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/portable/depth.h"
 #include "storage/portable/node.h"
 #include "storage/portable/portable_form.h"

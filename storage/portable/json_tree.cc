@@ -7,7 +7,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/dotnet/strings.h"
 #include "storage/errors.h"
 

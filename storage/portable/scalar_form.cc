@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/errors.h"
 #include "storage/portable/node.h"
 #include "storage/portable/portable_form.h"

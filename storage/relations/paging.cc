@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/support/sha256.h"
+#include "base/sha256.h"
 #include "storage/relations/refusal.h"
 
 namespace inkwell::storage::relations {

@@ -4,8 +4,8 @@
 
 #include <string>
 
+#include "base/row_wire.h"
 #include "inkwell/v1/relation.pb.h"
-#include "proto/support/row_wire.h"
 #include "storage/relations/layout.h"
 #include "storage/sqlite/statement.h"
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/dotnet/strings.h"
 #include "storage/errors.h"
 #include "storage/scalars/decimal.h"

@@ -2,7 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 
 namespace inkwell::storage {
 namespace {

@@ -1,6 +1,6 @@
 #include "storage/sql/cursor.h"
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/entities/statement.h"
 #include "storage/schema/unenforced_keys.h"
 #include "storage/sql/bulk_insert.h"

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "base/row_wire.h"
 #include "inkwell/v1/database.pb.h"
-#include "proto/support/row_wire.h"
 #include "storage/sql/binder.h"
 #include "storage/sql/slow_log.h"
 #include "storage/sql/template_store.h"

@@ -2,10 +2,10 @@
 
 #include <absl/time/clock.h>
 
-#include "proto/support/sha256.h"
-#include "proto/support/stable_bytes.h"
-#include "proto/support/text.h"
-#include "storage/migrations/own_module.h"
+#include "base/sha256.h"
+#include "base/stable_bytes.h"
+#include "base/text.h"
+#include "storage/definitions/own_module.h"
 
 namespace inkwell::storage {
 namespace {

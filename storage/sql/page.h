@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "proto/support/error.h"
-#include "proto/support/row_wire.h"
+#include "base/error.h"
+#include "base/row_wire.h"
 #include "storage/errors.h"
 #include "storage/settings.h"
 

@@ -6,8 +6,8 @@
 
 #include <ctime>
 
-#include "proto/support/error.h"
-#include "proto/support/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {

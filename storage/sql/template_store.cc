@@ -1,6 +1,6 @@
 #include "storage/sql/template_store.h"
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/sql/contracts.h"
 
 namespace inkwell::storage {

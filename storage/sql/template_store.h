@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "inkwell/v1/database.pb.h"
-#include "storage/migrations/definition_store.h"
+#include "storage/definitions/definition_store.h"
 #include "storage/scalars/codec.h"
 
 namespace inkwell::storage {

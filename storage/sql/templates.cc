@@ -2,7 +2,7 @@
 
 #include <google/protobuf/util/message_differencer.h>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/sql/contracts.h"
 #include "storage/sql/cursor.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/outbox/emit.h"
 #include "storage/sql/execute.h"
 #include "storage/sql/idempotency.h"

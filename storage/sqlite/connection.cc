@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "storage/functions/exact_sql.h"
-#include "storage/sqlite/immutable_file.h"
+#include "storage/hooks/immutable_file.h"
+#include "storage/hooks/sql_memory.h"
+#include "storage/hooks/wal_file.h"
 #include "storage/sqlite/profile.h"
 #include "storage/sqlite/request_counters.h"
 #include "storage/sqlite/result_code.h"
 #include "storage/sqlite/row_feed.h"
-#include "storage/sqlite/sql_memory.h"
-#include "storage/sqlite/wal_file.h"
 
 namespace inkwell::storage {
 namespace {

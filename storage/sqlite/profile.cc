@@ -4,11 +4,11 @@
 
 #include <mutex>
 
+#include "storage/hooks/page_cache.h"
+#include "storage/hooks/sql_memory.h"
+#include "storage/hooks/temp_files.h"
 #include "storage/sqlite/connection.h"
-#include "storage/sqlite/page_cache.h"
 #include "storage/sqlite/quoted_strings.h"
-#include "storage/sqlite/sql_memory.h"
-#include "storage/sqlite/temp_files.h"
 
 namespace inkwell::storage {
 namespace {

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "storage/errors.h"
-#include "storage/sqlite/temp_files.h"
+#include "storage/hooks/temp_files.h"
 
 namespace inkwell::storage {
 

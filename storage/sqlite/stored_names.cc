@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/sqlite/quoted_strings.h"
 
 namespace inkwell::storage {

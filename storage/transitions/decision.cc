@@ -2,7 +2,7 @@
 
 #include <absl/time/clock.h>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 #include "storage/entities/read.h"
 #include "storage/entities/registry.h"
 #include "storage/entities/write.h"

@@ -6,7 +6,7 @@
 #include <bit>
 #include <vector>
 
-#include "proto/support/sha256.h"
+#include "base/sha256.h"
 
 namespace inkwell::storage {
 namespace {

@@ -1,7 +1,7 @@
 #include "storage/transitions/receipt_store.h"
 
-#include "proto/support/sha256.h"
-#include "storage/migrations/own_module.h"
+#include "base/sha256.h"
+#include "storage/definitions/own_module.h"
 
 namespace inkwell::storage {
 namespace {

@@ -7,7 +7,7 @@
 #include <map>
 #include <ranges>
 
-#include "proto/support/transport.h"
+#include "base/transport.h"
 #include "tests/support/fixture.h"
 #include "tests/support/raw_calls.h"
 

@@ -1,7 +1,7 @@
 // The bytes of the .NET adapter's commit store, in both directions.
 #include <absl/strings/escaping.h>
 
-#include "proto/support/sha256.h"
+#include "base/sha256.h"
 #include "storage/commits/intent.h"
 #include "storage/portable/document.h"
 #include "tests/portable/vectors.h"

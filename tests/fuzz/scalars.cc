@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "proto/support/error.h"
+#include "base/error.h"
 #include "storage/errors.h"
 #include "storage/scalars/codec.h"
 #include "storage/scalars/decimal.h"

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "client/cli/script_reader.h"
-#include "storage/migrations/script.h"
+#include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"
 #include "tests/fuzz/harness.h"
 

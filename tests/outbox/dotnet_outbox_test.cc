@@ -2,7 +2,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
 
-#include "proto/support/sha256.h"
+#include "base/sha256.h"
 #include "tests/outbox/outbox_fixture.h"
 #include "tests/support/outsider.h"
 

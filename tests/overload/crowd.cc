@@ -4,8 +4,8 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <gtest/gtest.h>
 
-#include "proto/support/error.h"
-#include "proto/support/transport.h"
+#include "base/error.h"
+#include "base/transport.h"
 
 namespace inkwell::test {
 

@@ -8,10 +8,10 @@
 #include <memory>
 #include <vector>
 
+#include "base/transport.h"
 #include "client/client.h"
 #include "inkwell/v1/database.grpc.pb.h"
 #include "inkwell/v1/pipeline.grpc.pb.h"
-#include "proto/support/transport.h"
 #include "tests/support/daemon.h"
 
 namespace inkwell::test {

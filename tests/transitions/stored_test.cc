@@ -1,4 +1,4 @@
-#include "proto/support/sha256.h"
+#include "base/sha256.h"
 #include "tests/support/outsider.h"
 #include "tests/transitions/transition_fixture.h"
 

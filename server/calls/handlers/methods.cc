@@ -34,9 +34,7 @@ std::span<const Method> AllMethods() {
   using RelationCall = PagedCall<v1::RunRelationRequest, storage::RelationPager>;
   static constexpr Method kMethods[] = {
       {"DatabaseService.Execute", Role::kRead, Planned<PlanExecute>},
-      {.name = "DatabaseService.Query",
-       .role = Role::kRead,
-       .new_call = Call::New<QueryCall>},
+      {.name = "DatabaseService.Query", .role = Role::kRead, .new_call = Call::New<QueryCall>},
       {.name = "DatabaseService.Transact",
        .role = Role::kRead,
        .new_call = Call::New<TransactCall>},
@@ -68,9 +66,7 @@ std::span<const Method> AllMethods() {
        .role = Role::kAdmin,
        .plan = Planned<PlanVacuum>,
        .has_default_deadline = false},
-      {.name = "AdminService.Backup",
-       .role = Role::kAdmin,
-       .new_call = Call::New<BackupCall>},
+      {.name = "AdminService.Backup", .role = Role::kAdmin, .new_call = Call::New<BackupCall>},
 
       {"OutboxService.ReadOutbox", Role::kRead, Planned<PlanReadOutbox>},
       {.name = "OutboxService.Subscribe",

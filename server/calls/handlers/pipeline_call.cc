@@ -1,6 +1,6 @@
 #include "server/calls/handlers/pipeline_call.h"
 
-#include "proto/support/framing.h"
+#include "base/framing.h"
 
 namespace inkwell::server {
 namespace {
@@ -99,10 +99,9 @@ void PipelineCall::TakeCalls() {
     if (!untaken_.empty() && !HasRoom()) return;
     const std::optional<std::string_view> call = TakeElement(untaken_);
     if (!call) {
-      return EndMessage(
-          untaken_.empty()
-              ? absl::OkStatus()
-              : storage::kInvalidRequest("the message is not a well-formed PipelineRequest"));
+      return EndMessage(untaken_.empty() ? absl::OkStatus()
+                                         : storage::kInvalidRequest(
+                                               "the message is not a well-formed PipelineRequest"));
     }
     TakeCall(*call);
     if (taken % kCallsBetweenClockReads != 0) continue;

@@ -1,6 +1,6 @@
 #include "server/calls/handlers/pipeline_item.h"
 
-#include "proto/support/wire.h"
+#include "base/wire.h"
 
 namespace inkwell::server {
 namespace {

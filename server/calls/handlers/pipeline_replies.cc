@@ -1,6 +1,6 @@
 #include "server/calls/handlers/pipeline_replies.h"
 
-#include "proto/support/framing.h"
+#include "base/framing.h"
 
 namespace inkwell::server {
 

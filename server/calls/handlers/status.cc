@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "proto/support/text.h"
-#include "proto/support/version.h"
+#include "base/text.h"
+#include "base/version.h"
 #include "storage/migrations/history.h"
 #include "storage/sqlite/profile.h"
 

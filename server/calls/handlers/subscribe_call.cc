@@ -1,7 +1,7 @@
 #include "server/calls/handlers/subscribe_call.h"
 
-#include "storage/outbox/consumers.h"
 #include "storage/engine/replica.h"
+#include "storage/outbox/consumers.h"
 
 namespace inkwell::server {
 

@@ -1,9 +1,9 @@
-#include "proto/support/error.h"
+#include "base/error.h"
 
 #include <absl/strings/cord.h>
 #include <absl/strings/strip.h>
 
-#include "proto/support/text.h"
+#include "base/text.h"
 
 namespace inkwell {
 namespace {

@@ -1,4 +1,4 @@
-#include "proto/support/text.h"
+#include "base/text.h"
 
 #include <absl/functional/function_ref.h>
 #include <absl/strings/str_cat.h>

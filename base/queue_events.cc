@@ -1,6 +1,6 @@
-#include "proto/support/queue_events.h"
+#include "base/queue_events.h"
 
-#include "proto/support/busy_poll.h"
+#include "base/busy_poll.h"
 
 namespace inkwell {
 namespace {

@@ -1,4 +1,4 @@
-#include "proto/support/tokens.h"
+#include "base/tokens.h"
 
 #include <absl/log/check.h>
 #include <absl/strings/ascii.h>
@@ -11,9 +11,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "proto/support/error.h"
-#include "proto/support/sha256.h"
-#include "proto/support/text.h"
+#include "base/error.h"
+#include "base/sha256.h"
+#include "base/text.h"
 
 namespace inkwell {
 namespace {

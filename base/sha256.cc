@@ -1,4 +1,4 @@
-#include "proto/support/sha256.h"
+#include "base/sha256.h"
 
 #include <absl/log/check.h>
 #include <absl/strings/escaping.h>

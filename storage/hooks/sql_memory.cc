@@ -1,4 +1,4 @@
-#include "storage/sqlite/sql_memory.h"
+#include "storage/hooks/sql_memory.h"
 
 #include <sqlite3.h>
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/support/wire.h"
+#include "base/wire.h"
 
 namespace inkwell {
 

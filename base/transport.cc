@@ -1,9 +1,9 @@
-#include "proto/support/transport.h"
+#include "base/transport.h"
 
 #include <cstdlib>
 #include <utility>
 
-#include "proto/support/error.h"
+#include "base/error.h"
 
 namespace inkwell {
 

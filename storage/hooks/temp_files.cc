@@ -1,11 +1,11 @@
-#include "storage/sqlite/temp_files.h"
+#include "storage/hooks/temp_files.h"
 
 #include <sqlite3.h>
 
 #include <atomic>
 #include <new>
 
-#include "storage/sqlite/vfs_layer.h"
+#include "storage/hooks/vfs_layer.h"
 
 namespace inkwell::storage {
 namespace {

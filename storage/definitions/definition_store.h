@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "storage/migrations/own_module.h"
+#include "storage/definitions/own_module.h"
 
 namespace inkwell::storage {
 

@@ -1,4 +1,4 @@
-#include "proto/support/busy_poll.h"
+#include "base/busy_poll.h"
 
 #include <algorithm>
 #include <thread>

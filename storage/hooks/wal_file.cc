@@ -1,17 +1,16 @@
-#include "storage/sqlite/wal_file.h"
+#include "storage/hooks/wal_file.h"
 
 #include <absl/log/check.h>
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 #include <string>
 
-#include "storage/sqlite/connection.h"
-#include "storage/sqlite/result_code.h"
-#include "storage/sqlite/vfs_layer.h"
+#include "storage/hooks/vfs_layer.h"
 
 namespace inkwell::storage {
 namespace {
@@ -61,18 +60,18 @@ class WalFile : public sqlite3_file {
   }
 
   // Null if the connection has no WAL open.
-  static WalFile* Of(Connection& connection) {
+  static WalFile* Of(sqlite3* connection) {
     sqlite3_file* file = nullptr;
-    sqlite3_file_control(connection.handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER,
+    sqlite3_file_control(connection, "main", SQLITE_FCNTL_JOURNAL_POINTER,
                          static_cast<void*>(&file));
     return file != nullptr && file->pMethods == &kMethods ? static_cast<WalFile*>(file) : nullptr;
   }
 
   // Between these, the caller holds the write lock.
-  void BeginCommit(const Settings& settings) {
+  void BeginCommit(Durability durability) {
     committing_ = true;
     // Without a sync, nothing would tell us to write the frames before SQLite publishes them.
-    joining_ = settings.durability == Durability::kFull;
+    joining_ = durability == Durability::kFull;
     may_hold_commit_ = false;
     commit_bytes_ = 0;
   }
@@ -84,8 +83,6 @@ class WalFile : public sqlite3_file {
     return complete;
   }
 
-  // After a failed sync the kernel takes the pages for stored, so only writing them again has them
-  // synced. That needs the write lock.
   int Secure(bool rewrite) {
     sqlite3_int64 size = 0;
     int code = inner_->pMethods->xFileSize(inner_, &size);
@@ -262,47 +259,29 @@ const char* WalLayerName() {
   return kLayer.name;
 }
 
-absl::Status SecureWal(Connection& connection) {
-  const auto never_wait = [] { return kBusy(); };
-  const Supervision supervision(connection, never_wait);
-  absl::Status status = connection.Control("BEGIN IMMEDIATE");
-  if (kBusy.Is(status)) status = absl::OkStatus();
-  if (WalFile* wal = WalFile::Of(connection); wal != nullptr && status.ok()) {
-    if (const int code = wal->Secure(/*rewrite=*/connection.in_transaction()); code != SQLITE_OK) {
-      status =
-          StatusOfResultCode(code, "the WAL could not be synced", errno, connection.settings());
-    }
-  }
-  connection.Rollback();
-  if (!status.ok()) KeepWalOnClose(connection);
-  return status;
-}
-
-void SetWalPolicy(Connection& connection, WalPolicy& policy) {
+void SetWalPolicy(sqlite3* connection, WalPolicy& policy) {
   if (WalFile* wal = WalFile::Of(connection)) wal->set_policy(policy);
 }
 
-absl::Status CommitToWal(Connection& connection) {
+int SyncWholeWal(sqlite3* connection, bool rewrite) {
   WalFile* wal = WalFile::Of(connection);
-  if (wal == nullptr) return connection.Control("COMMIT");
-  wal->BeginCommit(connection.settings());
-  absl::Status status = connection.Control("COMMIT");
-  const bool complete = wal->EndCommit();
-  CHECK(complete || !status.ok()) << "SQLite committed without a sync";
-  if (status.ok() || !wal->may_hold_commit()) return status;
-  // SQLite reads frames back only to give them their checksums, and the last one is not valid yet.
-  if (ToError(status).sqlite_code() == SQLITE_IOERR_READ) return status;
-  return kOutcomeUnknown("the commit failed, and may yet be found after a restart: ",
-                         status.message());
+  return wal != nullptr ? wal->Secure(rewrite) : SQLITE_OK;
 }
 
-bool WalSyncFailed(Connection& connection) {
+bool CommitThroughLayer(sqlite3* connection, Durability durability,
+                        absl::FunctionRef<bool()> commit) {
+  WalFile* wal = WalFile::Of(connection);
+  if (wal == nullptr) return commit();
+  wal->BeginCommit(durability);
+  const bool committed = commit();
+  const bool complete = wal->EndCommit();
+  CHECK(complete || !committed) << "SQLite committed without a sync";
+  return committed || wal->may_hold_commit();
+}
+
+bool WalSyncFailed(sqlite3* connection) {
   const WalFile* wal = WalFile::Of(connection);
   return wal != nullptr && wal->sync_failed();
-}
-
-void KeepWalOnClose(Connection& connection) {
-  sqlite3_db_config(connection.handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 }  // namespace inkwell::storage

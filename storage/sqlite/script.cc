@@ -1,4 +1,4 @@
-#include "storage/migrations/script.h"
+#include "storage/sqlite/script.h"
 
 #include <sqlite3.h>
 

@@ -1,4 +1,4 @@
-#include "storage/migrations/own_module.h"
+#include "storage/definitions/own_module.h"
 
 #include <absl/container/flat_hash_map.h>
 

@@ -8,13 +8,13 @@
 // It also sees how far a failed commit has got, which SQLite does not tell.
 #pragma once
 
-#include <absl/status/status.h>
+#include <absl/functional/function_ref.h>
 
 #include "storage/settings.h"
 
-namespace inkwell::storage {
+struct sqlite3;
 
-class Connection;
+namespace inkwell::storage {
 
 // What the layer asks about the WAL's file, on the writer's thread and under the write lock.
 class WalPolicy {
@@ -32,21 +32,22 @@ class WalPolicy {
 // Registers the layer over the default VFS, the first time, and gives its name.
 const char* WalLayerName();
 
-// Makes durable what an earlier process has left in the WAL, before anyone is shown it. After a
-// kill or a failed sync, it may be in the kernel's cache alone. Waits for no other process.
-absl::Status SecureWal(Connection& connection);
+// The rest is about the WAL of a connection that was opened through the layer. Each does nothing if
+// the connection has none open.
 
 // `policy` must outlive the connection's last write.
-void SetWalPolicy(Connection& connection, WalPolicy& policy);
+void SetWalPolicy(sqlite3* connection, WalPolicy& policy);
 
-// Commits the open write transaction. Fails with kOutcomeUnknown if the commit may be in the WAL
-// all the same; after any other failure it is not.
-absl::Status CommitToWal(Connection& connection);
+// Syncs the file, and gives SQLite's result code. After a failed sync the kernel takes the pages
+// for stored, so only a `rewrite` has them synced. That needs the write lock.
+int SyncWholeWal(sqlite3* connection, bool rewrite);
 
-// Whether a sync of the WAL has ever failed on this connection.
-bool WalSyncFailed(Connection& connection);
+// Has `commit` run COMMIT and say whether that succeeded. Says whether the commit may be in the
+// WAL.
+bool CommitThroughLayer(sqlite3* connection, Durability durability,
+                        absl::FunctionRef<bool()> commit);
 
-// Keeps the connection from copying and deleting the WAL when it closes.
-void KeepWalOnClose(Connection& connection);
+// Whether a sync has ever failed.
+bool WalSyncFailed(sqlite3* connection);
 
 }  // namespace inkwell::storage

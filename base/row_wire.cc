@@ -1,4 +1,4 @@
-#include "proto/support/row_wire.h"
+#include "base/row_wire.h"
 
 namespace inkwell {
 namespace {

@@ -1,4 +1,4 @@
-#include "storage/sqlite/vfs_layer.h"
+#include "storage/hooks/vfs_layer.h"
 
 #include <absl/log/check.h>
 

@@ -1,4 +1,4 @@
-#include "storage/sqlite/immutable_file.h"
+#include "storage/hooks/immutable_file.h"
 
 #include <absl/strings/str_cat.h>
 #include <sqlite3.h>
@@ -10,7 +10,7 @@
 #include <new>
 
 #include "storage/errors.h"
-#include "storage/sqlite/vfs_layer.h"
+#include "storage/hooks/vfs_layer.h"
 
 namespace inkwell::storage {
 namespace {
