@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/wire.h"
 #include "inkwell/v1/database.pb.h"
-#include "proto/support/wire.h"
 
 namespace inkwell {
 

@@ -54,6 +54,7 @@ class Call {
 
   // For the port. A null `message` says that the caller has closed its side, or has gone.
   void OnRead(Received message);
+  void OnUnreadable() { Finish(NoRequest()); }
   void OnSent();
   void OnCallerGone();
 
@@ -76,8 +77,10 @@ class Call {
   storage::Engine& engine() const { return loop_.engine(); }
   const Route& route() const { return route_; }
   Role role() const { return caller_.role; }
-  // These two are for any thread.
-  const std::string& caller_name() const { return caller_.name; }
+  // These are for any thread.
+  storage::JobDescription DescribeJob(std::string sql = {}) const {
+    return {caller_.name, std::string(route_.method.name), std::move(sql)};
+  }
   const std::atomic<bool>& cancelled() const { return cancelled_; }
 
  protected:

@@ -21,6 +21,8 @@ class CallJob : public storage::Job {
     });
   }
 
+  storage::JobDescription Describe() const override { return call_.DescribeJob(); }
+
  protected:
   explicit CallJob(Call& call) : call_(call) {}
 

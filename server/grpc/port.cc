@@ -79,7 +79,15 @@ class GrpcPort : public Port, private Event {
 
   void* accept_tag() { return static_cast<Event*>(this); }
 
+  // gRPC takes a body that it cannot unframe, such as JSON, for an empty message.
+  bool IsUnframed() const {
+    constexpr std::string_view kSizeOfEmptyFrame = "5";
+    return received.Valid() && received.Length() == 0 &&
+           Header("content-length").value_or(kSizeOfEmptyFrame) != kSizeOfEmptyFrame;
+  }
+
   void DeliverReceived() {
+    if (IsUnframed()) return call_->OnUnreadable();
     call_->OnRead(received.Valid() ? std::make_unique<GrpcMessage>(received) : nullptr);
   }
 

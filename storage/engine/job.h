@@ -3,6 +3,7 @@
 #include <absl/status/status.h>
 
 #include <atomic>
+#include <string>
 
 #include "storage/settings.h"
 #include "storage/sqlite/connection.h"
@@ -29,6 +30,16 @@ struct Deadline {
   }
 };
 
+// What operators are shown of a job.
+struct JobDescription {
+  std::string caller;
+  std::string method;
+  std::string sql;  // With its literals, which must be taken out before it is shown.
+};
+
+// Enough of a statement's text to show.
+inline constexpr size_t kDescribedSqlSize = 4 * kKiB;
+
 // Work for the writer or a reader. It must live until Finish.
 class Job {
  public:
@@ -44,6 +55,18 @@ class Job {
   // A read waits in its queue while this is false.
   virtual bool MayStart() const { return true; }
 
+  // Called on any thread, from Submit until just before Finish.
+  virtual JobDescription Describe() const { return {}; }
+
+  // Makes the job fail soon with `kind`, unless it has done its work already. Thread-safe.
+  void Stop(const ErrorKind& kind) { stopped_by_ = &kind; }
+
+  // Fails once the job must not go on.
+  absl::Status Check(TimePoint now, TimePoint drain_deadline = TimePoint::max()) const {
+    if (const ErrorKind* kind = stopped_by_) return (*kind)("it was stopped; nothing was changed");
+    return deadline.Check(now, drain_deadline);
+  }
+
   Deadline deadline;
   size_t bytes = 0;        // The memory that it holds while it waits.
   bool exclusive = false;  // It has the writer to itself, and runs at most once.
@@ -53,6 +76,9 @@ class Job {
   bool outside_transaction = false;  // An exclusive write that is run with no transaction open.
   bool may_hold_wal = false;         // A read that the WAL's limit neither waits for nor ends.
   TimePoint queued_at;               // Set by the engine.
+
+ private:
+  std::atomic<const ErrorKind*> stopped_by_ = nullptr;
 };
 
 }  // namespace inkwell::storage

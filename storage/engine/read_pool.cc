@@ -73,7 +73,7 @@ void ReadPool::Tick() {
   const TimePoint now = Clock::now();
   absl::ReleasableMutexLock lock(mutex_);
   std::vector<Answer> expired =
-      queue_.TakeFailing([&](const Job& job) { return job.deadline.Check(now, drain_deadline_); });
+      queue_.TakeFailing([&](const Job& job) { return job.Check(now, drain_deadline_); });
   // Only to make room, since the places for long jobs are few.
   for (Reader& reader : readers_) {
     if (!queue_.empty() && reader.job != nullptr && now - reader.started >= kTick) {
@@ -122,7 +122,7 @@ absl::Status ReadPool::Run(Reader& reader, Job& job) {
   const Snapshot snapshot(snapshots_, connection, job.may_hold_wal);
   const auto check = [&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(snapshot.Check());
-    return job.deadline.Check(Clock::now(), drain_deadline_);
+    return job.Check(Clock::now(), drain_deadline_);
   };
   ABSL_RETURN_IF_ERROR(check());
   const Supervision supervision(connection, check);

@@ -21,6 +21,9 @@ class Session final : public Job {
     virtual ~Owner() = default;
     // Runs the first step, and one more for each Session::Step. A failure rolls back.
     virtual absl::StatusOr<Then> RunStep(Connection& connection) = 0;
+    // As Job::Describe.
+    virtual JobDescription Describe() const { return {}; }
+
     // After a step that continues.
     virtual void StepDone() = 0;
     // After the last step, if any ran: let go of the connection's statements.
@@ -45,6 +48,7 @@ class Session final : public Job {
 
   absl::Status Run(Connection& connection) override;
   void Finish(absl::Status status) override;
+  JobDescription Describe() const override { return owner_.Describe(); }
 
  private:
   absl::Status RunSteps(Connection& connection);

@@ -69,7 +69,7 @@ bool Writer::has_waiting_callers() const {
 
 void Writer::DropExpired() {
   const TimePoint now = Clock::now();
-  FailQueued([&](const Job& job) { return job.deadline.Check(now, drain_deadline_); });
+  FailQueued([&](const Job& job) { return job.Check(now, drain_deadline_); });
 }
 
 void Writer::CheckFiles() {
@@ -142,7 +142,7 @@ absl::Status Writer::CheckWhileLockedOut(TimePoint since) {
     if (timeout && now - std::max(since, job.queued_at) >= *timeout) {
       return kBusy("another process held the write lock for all of --busy-timeout");
     }
-    return job.deadline.Check(now, drain_deadline_);
+    return job.Check(now, drain_deadline_);
   });
   absl::MutexLock lock(mutex_);
   return queue_.empty() ? kBusy() : absl::OkStatus();
@@ -191,11 +191,11 @@ Job* Writer::NextInGroup() {
 
 absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
   connection_.BeginRequest(job.may_change_schema);
-  ABSL_RETURN_IF_ERROR(job.deadline.Check(start, drain_deadline_));
+  ABSL_RETURN_IF_ERROR(job.Check(start, drain_deadline_));
   const auto check = [&] {
     const TimePoint now = Clock::now();
     if (!group_.empty() && now - start > kMaxNeighbourDelay) return kDelaysNeighbours();
-    return job.deadline.Check(now, drain_deadline_);
+    return job.Check(now, drain_deadline_);
   };
   const Supervision supervision(connection_, check);
   if (job.outside_transaction) {

@@ -77,7 +77,7 @@ class RelationPager::Run {
         layout_(std::move(layout)),
         bindings_(std::move(bindings)),
         statement_(std::move(statement)),
-        timer_(settings, "", statement_.sql()),
+        timer_(settings, "", statement_),
         decoder_(*layout_, statement_, settings.max_value_size) {}
 
   absl::StatusOr<bool> Next() {

@@ -97,7 +97,7 @@ Cursor::Cursor(Connection& connection, const v1::Statement& request, Source sour
     : connection_(connection),
       request_(request),
       source_(std::move(source)),
-      timer_(connection.settings(), request.template_name(), source_.statement.sql()),
+      timer_(connection.settings(), request.template_name(), source_.statement),
       binder_(source_.statement),
       runs_(!IsEmptyBatch(request)) {}
 

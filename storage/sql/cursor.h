@@ -42,6 +42,7 @@ class Cursor {
  public:
   Cursor(Connection& connection, const v1::Statement& request, Source source);
   Cursor(const Cursor&) = delete;
+  ~Cursor() { timer_.set_rows(traits().writes ? rows_changed_ : rows_returned_); }
 
   // Checks and binds, and may run rows of a batch. `earlier` holds the results that the bindings
   // may refer to.

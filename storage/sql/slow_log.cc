@@ -66,10 +66,10 @@ std::string WithoutLiterals(std::string_view sql) {
 }  // namespace
 
 SlowStatementTimer::SlowStatementTimer(const Settings& settings, std::string_view template_name,
-                                       std::string_view sql)
+                                       const Statement& statement)
     : threshold_(settings.slow_statement),
       template_name_(template_name),
-      sql_(sql),
+      sql_(statement.sql()),
       running_since_(LastTick()) {}
 
 SlowStatementTimer::~SlowStatementTimer() {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "storage/settings.h"
+#include "storage/sqlite/statement.h"
 
 namespace inkwell::storage {
 
@@ -13,15 +14,18 @@ namespace inkwell::storage {
 // the template's name if there is one, and else the SQL without its literals and comments.
 class SlowStatementTimer {
  public:
-  // The texts must outlive it.
+  // The name and the statement must outlive it.
   SlowStatementTimer(const Settings& settings, std::string_view template_name,
-                     std::string_view sql);
+                     const Statement& statement);
   SlowStatementTimer(const SlowStatementTimer&) = delete;
   ~SlowStatementTimer();
 
   // Around the time in which rows wait for their caller.
   void Pause();
   void Resume();
+
+  // Those that a read has returned or a write has changed.
+  void set_rows(uint64_t rows) { rows_ = rows; }
 
   // Only its reason is logged, since the message may quote a value.
   void NoteFailure(const absl::Status& failure) { failure_ = failure; }
@@ -30,6 +34,7 @@ class SlowStatementTimer {
   const Duration threshold_;
   const std::string_view template_name_;
   const std::string_view sql_;
+  uint64_t rows_ = 0;
   absl::Status failure_;
   Duration elapsed_{};
   std::optional<Duration> running_since_;

@@ -9,9 +9,7 @@
 #include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
-namespace {
-
-// The statement at the start of `sql`. It ends at the first semicolon, or in a trigger at "; END;".
+// A statement ends at the first semicolon, or in a trigger at "; END;".
 // sqlite3_complete tells which, from the words alone: unlike the parser, it takes a BOM for a word.
 ScriptStatement FirstStatement(std::string_view sql) {
   SqlTokens tokens(sql);
@@ -37,8 +35,6 @@ ScriptStatement FirstStatement(std::string_view sql) {
   }
   return {.text = text, .complete = false};
 }
-
-}  // namespace
 
 std::vector<ScriptStatement> SplitScript(std::string_view script) {
   std::vector<ScriptStatement> statements;

@@ -13,6 +13,9 @@ struct ScriptStatement {
   bool complete = true;  // Only the last can lack its semicolon, or a closing quote or END.
 };
 
+// The statement at the start of `sql`, without its line. Its text is empty if there is none.
+ScriptStatement FirstStatement(std::string_view sql);
+
 // Splits SQL text where SQLite ends statements, in linear time. Comments after the last statement
 // are dropped. The results point into `script`.
 std::vector<ScriptStatement> SplitScript(std::string_view script);

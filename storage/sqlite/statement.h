@@ -15,6 +15,7 @@
 namespace inkwell::storage {
 
 class Connection;
+struct StatementTotal;
 
 // What a compiled statement does.
 struct Traits {
@@ -35,6 +36,7 @@ struct Program {
   Trust trust = Trust::kUser;
   Traits traits;
   size_t memory = 0;
+  StatementTotal* total = nullptr;           // Where its runs are counted. Set on first use.
   std::vector<std::string> parameter_names;  // Filled on first use.
   // See Connection::set_brief. The first grows for as long as the statement is not brief.
   int brief_penalty = 0;
@@ -53,6 +55,7 @@ class Statement {
 
   const Traits& traits() const { return program_->traits; }
   std::string_view sql() const { return program_->sql; }
+  StatementTotal*& total() const { return program_->total; }
   sqlite3_stmt* handle() const { return program_->handle; }
 
   // With their prefixes; a bare "?" is named by its position, as "?3".
@@ -64,6 +67,13 @@ class Statement {
 
   // Whether there is a row.
   absl::StatusOr<bool> Step();
+
+  // Steps to the end, and calls `visit` on each row. It may give a status, whose failure ends this.
+  template <typename Visit>
+  absl::Status ForEachRow(Visit visit);
+  absl::Status RunToEnd() {
+    return ForEachRow([] {});
+  }
   // Makes it ready to run again, with the same bindings.
   void Reset();
 
@@ -90,6 +100,19 @@ class Statement {
   std::shared_ptr<Program> program_;
   mutable bool lost_value_ = false;
 };
+
+template <typename Visit>
+absl::Status Statement::ForEachRow(Visit visit) {
+  while (true) {
+    ABSL_ASSIGN_OR_RETURN(const bool found, Step());
+    if (!found) return absl::OkStatus();
+    if constexpr (std::is_void_v<std::invoke_result_t<Visit>>) {
+      visit();
+    } else {
+      ABSL_RETURN_IF_ERROR(visit());
+    }
+  }
+}
 
 inline std::string_view Statement::BytesOf(const void* data, int size) const {
   if (data != nullptr) return {static_cast<const char*>(data), static_cast<size_t>(size)};

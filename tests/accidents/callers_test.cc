@@ -14,12 +14,13 @@ namespace {
 using CallersTest = DaemonTest;
 
 TEST_F(CallersTest, JsonSentAsIfToAWebServiceIsAnError) {
-  for (const char* method : {"Execute", "Query", "ListTemplates"}) {
+  for (const char* method : {"DatabaseService/Execute", "DatabaseService/Query",
+                             "OutboxService/PruneOutbox", "PipelineService/Pipeline"}) {
     const Outcome curl = RunCommand(
         {{"curl", "--silent", "--include", "--unix-socket", daemon.socket(),
           "--http2-prior-knowledge", "--header", "te: trailers", "--header",
           "content-type: application/json", "--data", R"({"statements":[{"sql":"SELECT 1"}]})",
-          absl::StrCat("http://localhost/inkwell.v1.DatabaseService/", method)}});
+          absl::StrCat("http://localhost/inkwell.v1.", method)}});
     EXPECT_THAT(curl.out, testing::HasSubstr("grpc-status: 3")) << method << curl.err;
     EXPECT_THAT(curl.out, testing::HasSubstr("not JSON")) << method;
   }

@@ -5,7 +5,7 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
-#include "proto/support/queue_events.h"
+#include "base/queue_events.h"
 #include "tests/support/raw_calls.h"
 
 namespace inkwell::test {

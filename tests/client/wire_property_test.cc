@@ -3,11 +3,11 @@
 #include <google/protobuf/empty.pb.h>
 #include <gtest/gtest.h>
 
+#include "base/framing.h"
 #include "client/internal/envelope.h"
 #include "client/row_stream.h"
 #include "client/statement.h"
 #include "inkwell/v1/pipeline.pb.h"
-#include "proto/support/framing.h"
 #include "tests/client/unknown_fields.h"
 #include "tests/support/matchers.h"
 #include "tests/support/trial.h"

@@ -153,7 +153,7 @@ void PipelineCall::TryToQueue() {
   const storage::Engine::Side side = unqueued_->side();
   state_ = State::kTakingCalls;
   if (!engine().CheckRoom(side, unqueued_->bytes).ok()) {
-    const absl::Status late = unqueued_->deadline.Check(storage::Clock::now());
+    const absl::Status late = unqueued_->Check(storage::Clock::now());
     if (!late.ok()) return Reply(*std::exchange(unqueued_, nullptr), late);
     state_ = State::kAwaitingQueue;
     return AdvanceLater(Loop::When::kAfterPause);
