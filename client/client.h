@@ -14,6 +14,7 @@
 #include "client/outbox.h"
 #include "client/relation.h"
 #include "client/row_stream.h"
+#include "client/sql_session.h"
 #include "client/statement.h"
 #include "client/transaction.h"
 #include "client/transition.h"
@@ -115,6 +116,9 @@ class Client {
                                                               CallOptions options = {});
   // Streams its rows. It has no deadline unless `options` gives one.
   RelationRows RunRelation(v1::RunRelationRequest request, CallOptions options = {});
+
+  // For SQL as drivers, ORMs and scripts send it.
+  SqlSession OpenSession(const SqlSessionOptions& options = {});
 
   Transaction BeginWrite(const TransactionOptions& options = {});
   Transaction BeginRead(const TransactionOptions& options = {});

@@ -39,6 +39,11 @@ struct CallOptions {
   std::optional<absl::Duration> timeout;
 };
 
+struct SqlSessionOptions {
+  // Asks for a longer pause inside a transaction than the daemon allows by default.
+  std::optional<absl::Duration> idle_timeout;
+};
+
 struct TransactionOptions {
   // For the whole transaction, the wait for the writer included. Unset, only the daemon limits it.
   std::optional<absl::Duration> timeout;

@@ -44,6 +44,16 @@ absl::Status Output::Print(RowStream& rows) {
   return rows.status();
 }
 
+absl::Status Output::Print(SqlResults& results) {
+  while (results.NextResult()) {
+    const Columns& columns = results.result().columns();
+    if (columns.empty()) (void)results.NextRow();
+    ABSL_RETURN_IF_ERROR(columns.empty() ? Print(results.result())
+                                         : PrintRows(columns, [&] { return results.NextRow(); }));
+  }
+  return results.status();
+}
+
 absl::Status Output::Print(const v1::StatementResult& result) {
   if (!result.columns().empty()) {
     auto row = result.rows().begin();

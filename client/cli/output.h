@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "client/row_stream.h"
+#include "client/sql_session.h"
 
 namespace inkwell::cli {
 
@@ -29,6 +30,9 @@ class Output {
 
   // Prints the rows as they come, in constant memory.
   absl::Status Print(RowStream& rows);
+
+  // The same for each result.
+  absl::Status Print(SqlResults& results);
 
   // Prints the rows, or what changed if the statement returns none.
   absl::Status Print(const v1::StatementResult& result);

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/queue_events.h"
+#include "inkwell/v1/pipeline.pb.h"
 
 namespace inkwell::client_internal {
 namespace {
@@ -29,6 +30,7 @@ absl::Status Closed() { return kCancelled("the client was destroyed"); }
 Dispatcher::Dispatcher(std::shared_ptr<Connection> connection)
     : connection_(std::move(connection)),
       pipeline_(Lane::Kind::kPipeline, *connection_, queue_, finished_),
+      sessions_(Lane::Kind::kPipeline, *connection_, queue_, finished_),
       background_([this] { RunBackground(); }) {}
 
 void Dispatcher::Close() {
@@ -36,6 +38,7 @@ void Dispatcher::Close() {
     const absl::MutexLock lock(mutex_);
     closing_ = true;
     pipeline_.Abandon(Closed());
+    sessions_.Abandon(Closed());
     for (Lane* lane : std::views::keys(unary_)) lane->Abandon(Closed());
     Announce();
     wake_background_.Signal();
@@ -66,8 +69,20 @@ absl::Status Dispatcher::ParseResponse(const Call& call, google::protobuf::Messa
   return call.effect == Effect::kRead ? malformed : OutcomeUnknown(malformed);
 }
 
-void Dispatcher::Run(BlockingCall& call) {
+void Dispatcher::Cancel(Canceller& canceller) {
   const absl::MutexLock lock(mutex_);
+  canceller.cancelled = true;
+  if (canceller.call == nullptr) return;
+  sessions_.Cancel(*canceller.call);
+  Flush();
+}
+
+void Dispatcher::Run(BlockingCall& call, Canceller* canceller) {
+  const absl::MutexLock lock(mutex_);
+  if (canceller != nullptr) {
+    canceller->call = &call;
+    if (canceller->cancelled) call.status = CancelledByCaller();
+  }
   Enqueue(call);
   Flush();
   while (!call.done) {
@@ -79,6 +94,7 @@ void Dispatcher::Run(BlockingCall& call) {
       Poll();
     }
   }
+  if (canceller != nullptr) canceller->call = nullptr;
   WakePoller();
 }
 
@@ -100,7 +116,8 @@ void Dispatcher::RunBackground() {
   const absl::MutexLock lock(mutex_);
   background_id_ = std::this_thread::get_id();
   while (true) {
-    const bool streams_to_end = closing_ && (!pipeline_.idle() || !unary_.empty());
+    const bool streams_to_end =
+        closing_ && (!pipeline_.idle() || !sessions_.idle() || !unary_.empty());
     if (!answered_async_.empty()) {
       batch.swap(answered_async_);
       WakePoller();
@@ -128,6 +145,8 @@ void Dispatcher::Enqueue(Call& call) {
   if (closing_) call.status = Closed();
   if (!call.status.ok()) {
     finished_.push_back(&call);
+  } else if (call.method.pipeline_field == v1::Call::kSqlFieldNumber) {
+    sessions_.Add(call);
   } else if (call.method.pipeline_field != 0 && connection_->options().use_pipeline) {
     pipeline_.Add(call);
   } else {
@@ -143,7 +162,9 @@ void Dispatcher::Enqueue(Call& call) {
 
 void Dispatcher::Flush() {
   CatchUp();
-  pipeline_.Advance(Clock::now());
+  const Clock::time_point now = Clock::now();
+  pipeline_.Advance(now);
+  sessions_.Advance(now);
   Announce();
 }
 
@@ -160,12 +181,14 @@ void Dispatcher::Poll() {
   if (now >= next_tick_) {
     next_tick_ = now + kTick;
     pipeline_.Expire(now);
+    sessions_.Expire(now);
     for (Lane* lane : std::ranges::to<std::vector>(std::views::keys(unary_))) {
       lane->Expire(now);
       Tend(*lane, now);
     }
   }
   pipeline_.Advance(now);
+  sessions_.Advance(now);
   Announce();
 }
 
@@ -183,7 +206,7 @@ void Dispatcher::CatchUp() {
 
 void Dispatcher::Handle(void* tag, bool ok) {
   Lane& lane = Lane::OnEvent(tag, ok);
-  if (&lane != &pipeline_) Tend(lane, Clock::now());
+  if (&lane != &pipeline_ && &lane != &sessions_) Tend(lane, Clock::now());
 }
 
 void Dispatcher::Tend(Lane& lane, Clock::time_point now) {

@@ -5,6 +5,7 @@
 #include <google/protobuf/arena.h>
 #include <grpcpp/completion_queue.h>
 
+#include <atomic>
 #include <list>
 #include <memory>
 #include <thread>
@@ -28,11 +29,19 @@ class Dispatcher {
   // Fails every call and runs the last callbacks. Call it once, before destruction.
   void Close();
 
+  // Stops the calls of one SQL session, until `cancelled` is cleared.
+  struct Canceller {
+    std::atomic<bool> cancelled = false;
+    Call* call = nullptr;  // Guarded by the dispatcher's lock.
+  };
+  void Cancel(Canceller& canceller) ABSL_LOCKS_EXCLUDED(mutex_);
+
   template <typename Response, typename Request>
-  absl::StatusOr<Response> Await(Method method, const Request& request, CallOptions options) {
+  absl::StatusOr<Response> Await(Method method, const Request& request, CallOptions options,
+                                 Canceller* canceller = nullptr) {
     BlockingCall call;
     Prepare(call, method, request, EffectOf(request), options);
-    Run(call);
+    Run(call, canceller);
     absl::StatusOr<Response> response(std::in_place);
     ABSL_RETURN_IF_ERROR(ParseResponse(call, *response));
     return response;
@@ -72,7 +81,7 @@ class Dispatcher {
                Effect effect, CallOptions options) const;
   static absl::Status ParseResponse(const Call& call, google::protobuf::MessageLite& response);
 
-  void Run(BlockingCall& call) ABSL_LOCKS_EXCLUDED(mutex_);
+  void Run(BlockingCall& call, Canceller* canceller) ABSL_LOCKS_EXCLUDED(mutex_);
   void Submit(std::unique_ptr<AsyncCall> call) ABSL_LOCKS_EXCLUDED(mutex_);
   void RunBackground() ABSL_LOCKS_EXCLUDED(mutex_);
 
@@ -97,6 +106,8 @@ class Dispatcher {
   absl::Mutex mutex_;
   std::vector<Call*> finished_ ABSL_GUARDED_BY(mutex_);
   Lane pipeline_ ABSL_GUARDED_BY(mutex_);
+  // A stream that is full of waiting writes must not hold up the transaction that they wait for.
+  Lane sessions_ ABSL_GUARDED_BY(mutex_);
   absl::flat_hash_map<Lane*, std::unique_ptr<Lane>> unary_ ABSL_GUARDED_BY(mutex_);
 
   bool polling_ ABSL_GUARDED_BY(mutex_) = false;

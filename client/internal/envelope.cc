@@ -6,7 +6,7 @@
 #include <bitset>
 #include <limits>
 
-#include "base/wire.h"
+#include "base/framing.h"
 #include "inkwell/v1/pipeline.pb.h"
 
 namespace inkwell::client_internal {
@@ -54,6 +54,13 @@ void AppendCall(const Call& call, Clock::time_point now, std::string& out) {
   outer.Add(v1::PipelineRequest::kCallsFieldNumber, wire::kLengthDelimited,
             inner.view().size() + call.request.size());
   out.append(outer.view()).append(inner.view()).append(call.request);
+}
+
+void AppendCancel(uint64_t id, std::string& out) {
+  v1::Call cancel;
+  cancel.set_id(id);
+  cancel.set_cancel(true);
+  AppendElement(cancel, out);
 }
 
 std::optional<Reply> ParseReply(std::string_view bytes) {

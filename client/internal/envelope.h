@@ -13,6 +13,9 @@ namespace inkwell::client_internal {
 // Appends `call` to the serialised PipelineRequest in `out`, with the time that it has left.
 void AppendCall(const Call& call, Clock::time_point now, std::string& out);
 
+// Appends the request to stop the call `id`.
+void AppendCancel(uint64_t id, std::string& out);
+
 struct Reply {
   uint64_t id = 0;
   int field = 0;  // Of the outcome; 0 if it has none that this client knows.

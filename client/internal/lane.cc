@@ -26,8 +26,16 @@ void Lane::Add(Call& call) {
   next_expiry_ = std::min(next_expiry_, call.deadline);
 }
 
+void Lane::Cancel(Call& call) {
+  if (std::erase(unsent_, &call) != 0) {
+    Fail(call, CancelledByCaller());
+  } else if (sent_.contains(call.id)) {
+    unsent_cancels_.push_back(call.id);
+  }
+}
+
 void Lane::Advance(Clock::time_point now) {
-  if (unsent_.empty()) return;
+  if (unsent_.empty() && unsent_cancels_.empty()) return;
   if (!stream_) {
     if (now >= next_attempt_) Open(now);
   } else if (stream_->started && !stream_->writing && !stream_->broken) {
@@ -104,7 +112,8 @@ void Lane::SendInOneStep() {
 
 void Lane::Write(Clock::time_point now) {
   std::string message;
-  bool any = false;
+  for (const uint64_t id : std::exchange(unsent_cancels_, {})) AppendCancel(id, message);
+  bool any = !message.empty();
   while (!unsent_.empty()) {
     Call& call = *unsent_.front();
     if (any && message.size() + call.request.size() > kMessageBytes) break;
@@ -219,6 +228,7 @@ void Lane::Settle() {
   const grpc::Status status = stream_->status;
   const bool unreachable = !stream_->started && !stream_->attempt.reuses_connection;
   stream_.reset();
+  unsent_cancels_.clear();
   if (unsent_.empty() && sent_.empty()) return;
 
   const Ending ending = EndingOf(status);

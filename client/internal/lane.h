@@ -28,6 +28,9 @@ class Lane {
       : kind_(kind), connection_(connection), queue_(queue), finished_(finished) {}
 
   void Add(Call& call);
+  // Drops a pipelined call that has not been sent, or asks the daemon to stop it.
+  void Cancel(Call& call);
+
   // For a unary lane, before its first Advance.
   void NoteConnectionJustAnswered() { just_answered_ = true; }
 
@@ -101,6 +104,7 @@ class Lane {
   std::optional<ActiveStream> stream_;
   std::deque<Call*> unsent_;
   absl::flat_hash_map<uint64_t, Call*> sent_;
+  std::vector<uint64_t> unsent_cancels_;
   uint64_t last_id_ = 0;
   Deadline next_expiry_ = Deadline::max();  // No call expires before this.
 

@@ -21,6 +21,10 @@ Deadline DeadlineAfter(absl::Duration timeout) {
          absl::ToChronoNanoseconds(std::clamp(timeout, absl::ZeroDuration(), kLongestTimeout));
 }
 
+uint32_t IdleTimeoutMs(absl::Duration timeout) {
+  return std::clamp<int64_t>(absl::ToInt64Milliseconds(timeout), 1, UINT32_MAX);
+}
+
 Ending EndingOf(const grpc::Status& status) {
   if (!status.error_details().empty()) {
     const absl::Status verdict = FromGrpcStatus(status);
@@ -48,6 +52,8 @@ absl::Status OutcomeUnknown(const absl::Status& cause) {
                                       error.message()),
                       "cause", error.reason());
 }
+
+absl::Status CancelledByCaller() { return kCancelled("the caller cancelled it"); }
 
 absl::Status CheckRequestSize(size_t bytes) {
   if (bytes <= kMaxRequestBytes) return absl::OkStatus();

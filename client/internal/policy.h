@@ -23,6 +23,9 @@ using Deadline = Clock::time_point;
 
 Deadline DeadlineAfter(absl::Duration timeout);
 
+// For a request's `idle_timeout_ms`.
+uint32_t IdleTimeoutMs(absl::Duration timeout);
+
 // What running a request does, which decides whether it may run twice.
 enum class Effect {
   kRead,
@@ -90,6 +93,8 @@ inline bool MayReturn(Ending ending) {
 
 // The failure of a write that was sent and not answered. `cause` ended the last attempt.
 absl::Status OutcomeUnknown(const absl::Status& cause);
+
+absl::Status CancelledByCaller();
 
 absl::Status CheckRequestSize(size_t bytes);
 

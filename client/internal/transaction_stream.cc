@@ -12,8 +12,6 @@ namespace {
 
 constexpr ErrorKind kTransactionEnded{absl::StatusCode::kFailedPrecondition, "TRANSACTION_ENDED"};
 
-absl::Status CancelledByCaller() { return kCancelled("the caller cancelled the transaction"); }
-
 bool Finishes(const v1::TransactRequest& request) {
   return request.finish() != v1::TransactRequest::FINISH_UNSPECIFIED;
 }
@@ -30,10 +28,7 @@ TransactionStream::TransactionStream(std::shared_ptr<Connection> connection,
     : opener_(std::move(connection), options.timeout) {
   opening_.set_begin(begin);
   opening_.set_idempotency_key(options.idempotency_key);
-  if (options.idle_timeout) {
-    opening_.set_idle_timeout_ms(std::clamp<int64_t>(
-        absl::ToInt64Milliseconds(*options.idle_timeout), 1, std::numeric_limits<uint32_t>::max()));
-  }
+  if (options.idle_timeout) opening_.set_idle_timeout_ms(IdleTimeoutMs(*options.idle_timeout));
 }
 
 TransactionStream::~TransactionStream() {

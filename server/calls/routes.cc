@@ -7,7 +7,8 @@
 namespace inkwell::server {
 
 Routes::Routes(std::span<const Method> methods,
-               absl::FunctionRef<CallObserver*(std::string_view name)> observer_of) {
+               absl::FunctionRef<CallObserver*(std::string_view name)> observer_of)
+    : sql_observer_(observer_of(kSqlMethodName)) {
   auto& factory = *google::protobuf::MessageFactory::generated_factory();
   const auto& pool = *google::protobuf::DescriptorPool::generated_pool();
   for (const Method& method : methods) {

@@ -10,6 +10,8 @@
 
 namespace inkwell::server {
 
+inline constexpr std::string_view kSqlMethodName = "PipelineService.Sql";
+
 // A method with its descriptor looked up.
 struct Route {
   Method method;
@@ -28,6 +30,9 @@ class Routes {
 
   std::span<const Route> all() const { return routes_; }
 
+  // For the requests of SQL sessions, which have no RPC of their own. Null without metrics.
+  CallObserver* sql_observer() const { return sql_observer_; }
+
   bool HasService(std::string_view service) const;
 
   // The unary method that takes `request`. Null if there is none.
@@ -35,6 +40,7 @@ class Routes {
 
  private:
   std::vector<Route> routes_;
+  CallObserver* sql_observer_;
 };
 
 }  // namespace inkwell::server

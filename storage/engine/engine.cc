@@ -127,6 +127,7 @@ std::unique_ptr<Session> Engine::Begin(Side side, Session::Owner& owner,
   session->bytes = options.bytes;
   session->may_change_schema = options.may_change_schema;
   session->may_stall = options.may_stall;
+  session->deadline_is_for_start = options.deadline_is_for_start;
   session->exclusive = true;
   Submit(side, session.get());
   return session;

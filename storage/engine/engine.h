@@ -54,6 +54,7 @@ class Engine {
     Duration idle_timeout{};  // May lengthen the usual limit; for the writer, while nobody waits.
     bool may_change_schema = false;
     bool may_stall = false;
+    bool deadline_is_for_start = false;  // Its owner then keeps those of the steps.
   };
 
   // Queues a session. Keep it until the owner hears that it has ended.

@@ -15,6 +15,7 @@ void Session::Step() {
 }
 
 absl::Status Session::Run(Connection& connection) {
+  if (deadline_is_for_start) deadline.time = TimePoint::max();
   const auto check = [this, began = Clock::now()] {
     const TimePoint now = Clock::now();
     return rules_.check_time(now - began, now - idle_since_.value_or(now));

@@ -50,6 +50,8 @@ class Session final : public Job {
   void Finish(absl::Status status) override;
   JobDescription Describe() const override { return owner_.Describe(); }
 
+  bool deadline_is_for_start = false;
+
  private:
   absl::Status RunSteps(Connection& connection);
   absl::Status AwaitStep(Connection& connection);

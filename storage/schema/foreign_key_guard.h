@@ -52,8 +52,10 @@ class ForeignKeyGuard {
   // Call it after the last statement. Keys that were enforced throughout are left to SQLite.
   absl::Status Finish() { return comparing() ? Compare() : absl::OkStatus(); }
 
- private:
+  // Whether Finish has any key to judge.
   bool comparing() const { return deferring_ || (state_ && HasWatchedTables()); }
+
+ private:
   bool HasWatchedTables() const;
   State& MutableState();
   absl::Status Watch(std::span<const Removal> removals, bool everything = false);

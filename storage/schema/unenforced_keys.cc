@@ -1,6 +1,5 @@
 #include "storage/schema/unenforced_keys.h"
 
-#include <absl/cleanup/cleanup.h>
 #include <sqlite3.h>
 
 #include <optional>
@@ -9,11 +8,17 @@
 
 namespace inkwell::storage {
 
+UnenforcedKeys::UnenforcedKeys(Connection& connection) : connection_(connection) {
+  sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_ENABLE_FKEY, -1, &were_enforced_);
+  sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_ENABLE_FKEY, 0, nullptr);
+}
+
+UnenforcedKeys::~UnenforcedKeys() {
+  sqlite3_db_config(connection_.handle(), SQLITE_DBCONFIG_ENABLE_FKEY, were_enforced_, nullptr);
+}
+
 absl::Status WithoutForeignKeys(Connection& connection, absl::FunctionRef<absl::Status()> run) {
-  sqlite3_db_config(connection.handle(), SQLITE_DBCONFIG_ENABLE_FKEY, 0, nullptr);
-  const absl::Cleanup restore = [&] {
-    sqlite3_db_config(connection.handle(), SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr);
-  };
+  const UnenforcedKeys unenforced(connection);
   return run();
 }
 

@@ -13,6 +13,17 @@ namespace inkwell::storage {
 
 // Unlike the PRAGMA, this works inside a transaction. Each switch makes SQLite compile statements
 // again before they next run.
+class UnenforcedKeys {
+ public:
+  explicit UnenforcedKeys(Connection& connection);
+  UnenforcedKeys(const UnenforcedKeys&) = delete;
+  ~UnenforcedKeys();
+
+ private:
+  Connection& connection_;
+  int were_enforced_ = 1;
+};
+
 absl::Status WithoutForeignKeys(Connection& connection, absl::FunctionRef<absl::Status()> run);
 
 // Prepares a user's statement. For a DROP TABLE, SQLite also compiles the cascades, which will not

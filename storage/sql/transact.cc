@@ -2,24 +2,17 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "storage/outbox/emit.h"
 #include "storage/sql/execute.h"
 #include "storage/sql/idempotency.h"
 
 namespace inkwell::storage {
-namespace {
-
-constexpr size_t kMaxSavepoints = 256;
-constexpr size_t kMaxSavepointNameSize = 256;
-
-}  // namespace
 
 absl::Status InteractiveTransaction::Run(Connection& connection, const v1::TransactRequest& request,
                                          v1::TransactResponse& response) {
   ABSL_RETURN_IF_ERROR(Validate(request));
-  if (!keys_) {
-    keys_ = std::make_unique<ForeignKeyGuard>(connection);
+  if (!open_) {
+    open_.emplace(connection);
     if (connection.read_only()) {  // The first read fixes the snapshot.
       ABSL_RETURN_IF_ERROR(connection.Run("PRAGMA schema_version").status());
     }
@@ -28,7 +21,8 @@ absl::Status InteractiveTransaction::Run(Connection& connection, const v1::Trans
     ABSL_RETURN_IF_ERROR(ClaimTransactionKey(connection, request.idempotency_key()));
   }
   absl::Status status = Apply(connection, request, response);
-  if (status.ok() && request.finish() == v1::TransactRequest::FINISH_COMMIT) return keys_->Finish();
+  if (status.ok() && request.finish() == v1::TransactRequest::FINISH_COMMIT)
+    return open_->keys.Finish();
   if (status.ok() || !request.recoverable()) return status;
   if (!connection.in_transaction()) {
     return WithContext(status, "SQLite rolled the whole transaction back");
@@ -40,7 +34,7 @@ absl::Status InteractiveTransaction::Run(Connection& connection, const v1::Trans
 }
 
 absl::Status InteractiveTransaction::Validate(const v1::TransactRequest& request) const {
-  if (keys_ && (request.begin() != v1::TransactRequest::BEGIN_UNSPECIFIED ||
+  if (open_ && (request.begin() != v1::TransactRequest::BEGIN_UNSPECIFIED ||
                 !request.idempotency_key().empty() || request.idle_timeout_ms() != 0)) {
     return kInvalidRequest(
         "`begin`, `idempotency_key` and `idle_timeout_ms` belong in the first request only");
@@ -63,50 +57,32 @@ absl::Status InteractiveTransaction::Apply(Connection& connection,
   // A release waits for the statements, to the same effect, so that their failure can undo it.
   std::optional<size_t> release_on_success;
   std::optional<size_t> release_on_failure;
+  auto& [keys, savepoints] = *open_;
   if (request.has_savepoint()) {
-    if (request.savepoint().size() > kMaxSavepointNameSize) {
-      return kInvalidRequest("a savepoint's name has at most ", kMaxSavepointNameSize, " bytes");
-    }
-    if (savepoints_.size() == kMaxSavepoints) {
-      return kTooManySavepoints("at most ", kMaxSavepoints, " savepoints can be open");
-    }
-    release_on_failure = savepoints_.size();
-    ABSL_RETURN_IF_ERROR(connection.Control(absl::StrCat("SAVEPOINT s", savepoints_.size())));
-    savepoints_.emplace_back(request.savepoint(), keys_->mark());
+    release_on_failure = savepoints.size();
+    ABSL_RETURN_IF_ERROR(savepoints.Open(request.savepoint()));
   } else if (request.has_release()) {
-    ABSL_ASSIGN_OR_RETURN(release_on_success, DepthOf(request.release()));
+    ABSL_ASSIGN_OR_RETURN(release_on_success, savepoints.DepthOf(request.release()));
   } else if (request.has_rollback_to()) {
-    ABSL_ASSIGN_OR_RETURN(const size_t depth, DepthOf(request.rollback_to()));
-    ABSL_RETURN_IF_ERROR(connection.Control(absl::StrCat("ROLLBACK TO s", depth)));
-    keys_->RollBackTo(savepoints_[depth].keys);
-    savepoints_.resize(depth + 1);
+    ABSL_ASSIGN_OR_RETURN(const size_t depth, savepoints.DepthOf(request.rollback_to()));
+    ABSL_RETURN_IF_ERROR(savepoints.RollBackTo(depth));
   }
+
   const auto run = [&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(CheckEnvelopes(request.emit(), connection.settings()));
-    ABSL_RETURN_IF_ERROR(RunStatements(connection, *keys_, request.statements(),
+    ABSL_RETURN_IF_ERROR(RunStatements(connection, keys, request.statements(),
                                        connection.settings().max_response_size,
                                        *response.mutable_results()));
     return Emit(connection, request.emit());
   };
-  const ForeignKeyGuard::Mark keys_before = keys_->mark();
+  const ForeignKeyGuard::Mark keys_before = keys.mark();
   absl::Status status = request.recoverable() ? Atomically(connection, run) : run();
-  if (!status.ok()) keys_->RollBackTo(keys_before);
+  if (!status.ok()) keys.RollBackTo(keys_before);
   const std::optional<size_t> release = status.ok() ? release_on_success : release_on_failure;
   if (release && connection.in_transaction()) {
-    ABSL_RETURN_IF_ERROR(ReleaseFrom(connection, *release));
+    ABSL_RETURN_IF_ERROR(savepoints.ReleaseFrom(*release));
   }
   return status;
-}
-
-absl::StatusOr<size_t> InteractiveTransaction::DepthOf(const std::string& savepoint) const {
-  const auto found = std::ranges::find_last(savepoints_, savepoint, &Savepoint::name);
-  if (found.empty()) return kUnknownSavepoint("no savepoint \"", Excerpt(savepoint), "\" is open");
-  return found.begin() - savepoints_.begin();
-}
-
-absl::Status InteractiveTransaction::ReleaseFrom(Connection& connection, size_t depth) {
-  savepoints_.resize(depth);
-  return connection.Control(absl::StrCat("RELEASE s", depth));
 }
 
 }  // namespace inkwell::storage

@@ -2,12 +2,10 @@
 
 #include <absl/status/status.h>
 
-#include <memory>
-#include <string>
-#include <vector>
+#include <optional>
 
 #include "inkwell/v1/database.pb.h"
-#include "storage/schema/foreign_key_guard.h"
+#include "storage/sql/savepoints.h"
 #include "storage/sqlite/connection.h"
 
 namespace inkwell::storage {
@@ -21,22 +19,21 @@ class InteractiveTransaction {
                    v1::TransactResponse& response);
 
   // Call it after the last request, while the connection is still this transaction's.
-  void LeaveConnection() { keys_.reset(); }
+  void LeaveConnection() { open_.reset(); }
 
  private:
-  struct Savepoint {
-    std::string name;
-    ForeignKeyGuard::Mark keys;
+  struct Open {
+    explicit Open(Connection& connection) : keys(connection), savepoints(connection, keys) {}
+
+    ForeignKeyGuard keys;
+    Savepoints savepoints;
   };
 
   absl::Status Validate(const v1::TransactRequest& request) const;
   absl::Status Apply(Connection& connection, const v1::TransactRequest& request,
                      v1::TransactResponse& response);
-  absl::StatusOr<size_t> DepthOf(const std::string& savepoint) const;
-  absl::Status ReleaseFrom(Connection& connection, size_t depth);
 
-  std::unique_ptr<ForeignKeyGuard> keys_;  // From the first request on.
-  std::vector<Savepoint> savepoints_;      // Outermost first. SQLite knows each by its depth.
+  std::optional<Open> open_;  // From the first request on.
 };
 
 }  // namespace inkwell::storage

@@ -53,7 +53,10 @@ void RequestCounters::BeginStatement() {
 
 RequestCounters::Effect RequestCounters::EndStatement() {
   const Effect effect = EffectSoFar();
-  total_changes_ += sqlite3_total_changes64(database_) - *total_before_statement_;
+  // A session's caller gives the starting value, so the sum may wrap.
+  total_changes_ = static_cast<int64_t>(
+      static_cast<uint64_t>(total_changes_) +
+      static_cast<uint64_t>(sqlite3_total_changes64(database_) - *total_before_statement_));
   total_before_statement_.reset();
   changes_ = effect.rows_changed;
   last_insert_rowid_ = effect.inserted_rowid.value_or(last_insert_rowid_);

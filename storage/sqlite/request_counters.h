@@ -22,6 +22,21 @@ class RequestCounters {
     std::optional<int64_t> inserted_rowid;
   };
 
+  // What the three functions give between statements.
+  struct Values {
+    int64_t last_insert_rowid = 0;
+    int64_t changes = 0;
+    int64_t total_changes = 0;
+  };
+  Values values() const { return {last_insert_rowid_, changes_, total_changes_}; }
+  // For a SQL session, which goes on where its last statement left off.
+  void set_values(const Values& values) {
+    total_before_statement_.reset();
+    last_insert_rowid_ = values.last_insert_rowid;
+    changes_ = values.changes;
+    total_changes_ = values.total_changes;
+  }
+
   absl::Status Install(Connection& connection);
   void BeginRequest();
 

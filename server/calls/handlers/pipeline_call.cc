@@ -17,6 +17,27 @@ bool HasSeveralCalls(std::string_view message) { return TakeElement(message) && 
 
 }  // namespace
 
+PipelineItem& PipelineCall::Running::Add(std::unique_ptr<PipelineItem> item) {
+  bytes += item->bytes;
+  writes += item->side() == storage::Engine::Side::kWrite ? 1 : 0;
+  item->slot = items.size();
+  return *items.emplace_back(std::move(item));
+}
+
+std::unique_ptr<PipelineItem> PipelineCall::Running::Remove(PipelineItem& item) {
+  bytes -= item.bytes;
+  writes -= item.side() == storage::Engine::Side::kWrite ? 1 : 0;
+  items.back()->slot = item.slot;
+  items.back().swap(items[item.slot]);
+  std::unique_ptr<PipelineItem> removed = std::move(items.back());
+  items.pop_back();
+  return removed;
+}
+
+bool PipelineCall::Running::full() const {
+  return items.size() >= kMaxRunningItems || bytes >= kMaxRunningBytes;
+}
+
 void PipelineCall::OnMessage(Received message) {
   if (state_ == State::kClosed) return;
   if (absl::Status room = message_charge_.TrySet(message->size()); !room.ok()) {
@@ -30,7 +51,8 @@ void PipelineCall::OnMessage(Received message) {
   loop().pipeline_senders().Note(this, received_at_);
   // Clients tend to answer each message with one of their own, so small ones would never grow
   // again. The replies therefore wait for the messages that have arrived.
-  if (running_.items > 0 || HasSeveralCalls(untaken_)) AdvanceLater(Loop::When::kAfterArrivals);
+  if (!running_.items.empty() || HasSeveralCalls(untaken_))
+    AdvanceLater(Loop::When::kAfterArrivals);
   Advance();
 }
 
@@ -40,11 +62,7 @@ void PipelineCall::OnWritten(size_t bytes) {
 }
 
 void PipelineCall::OnItemFinished(PipelineItem& item, const absl::Status& status) {
-  const std::unique_ptr<PipelineItem> finished(&item);
-  --running_.items;
-  running_.bytes -= item.bytes;
-  running_.writes -= item.side() == storage::Engine::Side::kWrite ? 1 : 0;
-  Reply(item, status);
+  Reply(*running_.Remove(item), status);
   AdvanceLater(Loop::When::kAfterPosted);
 }
 
@@ -73,17 +91,19 @@ void PipelineCall::Advance() {
       Read();
     }
   }
-  if (state_ == State::kClosed && running_.items == 0) {
+  if (state_ == State::kClosed && running_.items.empty()) {
+    sessions_.AbandonAll();
     replies_.Flush();
     // Every call that was taken has its reply, so SHUTTING_DOWN says that no other has run.
     Finish(loop().draining() ? storage::ShuttingDown() : ending_);
   }
 }
 
+// A stream whose SQL session has the writer must go on reading, since what fills it may be waiting
+// for that session's next request. It refuses the calls that it has no room for.
 bool PipelineCall::HasRoom() const {
   const size_t unsent = replies_.unsent_bytes();
-  return running_.items < kMaxRunningItems && running_.bytes < kMaxRunningBytes &&
-         unsent < Operation::kUnsentBytesToPause &&
+  return (!running_.full() || sessions_.has_writer()) && unsent < Operation::kUnsentBytesToPause &&
          (unsent <= kSmallMessage || loop().limits().HasRoom(PipelineReplies::kMessageSize));
 }
 
@@ -137,7 +157,10 @@ void PipelineCall::TakeCall(std::string_view bytes) {
       },
       [this, item = std::move(item)](const Operation::Outcome& outcome) mutable {
         state_ = State::kTakingCalls;
-        OnItemStarted(std::move(item), outcome);
+        {
+          const storage::QuickReader::Scope snapshot(loop().reader());
+          OnItemStarted(std::move(item), outcome);
+        }
         Advance();
       });
 }
@@ -145,6 +168,11 @@ void PipelineCall::TakeCall(std::string_view bytes) {
 void PipelineCall::OnItemStarted(std::unique_ptr<PipelineItem> item,
                                  const Operation::Outcome& outcome) {
   if (outcome) return Reply(*item, *outcome);
+  if (item->is_cancel()) return CancelItem(item->id());
+  if (running_.full() && !item->continues_session()) {
+    return Reply(*item, storage::kQueueFull("this stream has too many calls in progress"));
+  }
+  if (item->is_sql()) return StartSql(std::move(item));
   unqueued_ = std::move(item);
   TryToQueue();
 }
@@ -152,18 +180,27 @@ void PipelineCall::OnItemStarted(std::unique_ptr<PipelineItem> item,
 void PipelineCall::TryToQueue() {
   const storage::Engine::Side side = unqueued_->side();
   state_ = State::kTakingCalls;
-  if (!engine().CheckRoom(side, unqueued_->bytes).ok()) {
-    const absl::Status late = unqueued_->Check(storage::Clock::now());
-    if (!late.ok()) return Reply(*std::exchange(unqueued_, nullptr), late);
+  if (const absl::Status room = engine().CheckRoom(side, unqueued_->bytes); !room.ok()) {
+    const absl::Status refusal =
+        sessions_.has_writer() ? room : unqueued_->Check(storage::Clock::now());
+    if (!refusal.ok()) return Reply(*std::exchange(unqueued_, nullptr), refusal);
     state_ = State::kAwaitingQueue;
     return AdvanceLater(Loop::When::kAfterPause);
   }
-  ++running_.items;
-  running_.bytes += unqueued_->bytes;
-  storage::Job* const job = unqueued_.release()->HandOver();  // OnItemFinished takes it back.
-  if (side == storage::Engine::Side::kRead) return engine().Submit(side, job);
-  ++running_.writes;
-  new_writes_.push_back(job);
+  storage::Job* const job = running_.Add(std::move(unqueued_)).HandOver();
+  side == storage::Engine::Side::kRead ? engine().Submit(side, job) : new_writes_.push_back(job);
+}
+
+void PipelineCall::StartSql(std::unique_ptr<PipelineItem> item) {
+  SubmitNewWrites();  // They were sent first.
+  if (item->StartSql(sessions_)) return Reply(*item, absl::OkStatus());
+  running_.Add(std::move(item));
+}
+
+void PipelineCall::CancelItem(uint64_t id) {
+  for (const std::unique_ptr<PipelineItem>& item : running_.items) {
+    if (item->id() == id) item->Cancel();
+  }
 }
 
 void PipelineCall::SubmitNewWrites() {

@@ -25,9 +25,13 @@ class PipelineCall final : public Call, private PipelineItem::Owner {
     kClosed,           // It takes no more, and ends with `ending_` after the last reply.
   };
 
-  // The items that the engine has.
+  // The items that have not been settled at once.
   struct Running {
-    size_t items = 0;
+    PipelineItem& Add(std::unique_ptr<PipelineItem> item);
+    std::unique_ptr<PipelineItem> Remove(PipelineItem& item);
+    bool full() const;
+
+    std::vector<std::unique_ptr<PipelineItem>> items;
     size_t bytes = 0;
     size_t writes = 0;
   };
@@ -36,6 +40,7 @@ class PipelineCall final : public Call, private PipelineItem::Owner {
   void OnEndOfInput() override { Advance(); }
   void OnWritten(size_t bytes) override;
   void OnShuttingDown() override { Advance(); }
+  void OnCancelled() override { Advance(); }
   std::optional<Backlog> backlog() const override;
   void OnItemFinished(PipelineItem& item, const absl::Status& status) override;
 
@@ -49,6 +54,8 @@ class PipelineCall final : public Call, private PipelineItem::Owner {
   void EndMessage(absl::Status status);
   void OnItemStarted(std::unique_ptr<PipelineItem> item, const Operation::Outcome& outcome);
   void TryToQueue();
+  void StartSql(std::unique_ptr<PipelineItem> item);
+  void CancelItem(uint64_t id);
   void SubmitNewWrites();
   void Reply(PipelineItem& item, const absl::Status& status);
   void FlushIfDue(bool more_to_come);
@@ -65,6 +72,7 @@ class PipelineCall final : public Call, private PipelineItem::Owner {
   std::unique_ptr<PipelineItem> unqueued_;
   absl::Status ending_;
 
+  OpenSessions sessions_{*this};
   Running running_;
   std::vector<storage::Job*> new_writes_;  // They go to the writer together.
   PipelineReplies replies_{loop().limits(), [this](std::string bytes) { Write(std::move(bytes)); }};

@@ -34,22 +34,35 @@ Operation::Outcome PipelineItem::Start(std::string_view wire, std::span<const Ki
     return parsed;
   }
   id_ = request.id();
-  const Kind& kind = kinds[request.request_case()];
-  if (kind.request == nullptr) {
-    return storage::kInvalidRequest("the call has no request that this daemon knows");
-  }
-  timer_.Start(kind.route->observer, received_at);
   const storage::Duration timeout = request.timeout_ms() == 0
                                         ? call().engine().settings().default_deadline
                                         : std::chrono::milliseconds(request.timeout_ms());
   deadline = {received_at + timeout, &call().cancelled()};
+  if (request.has_sql() || request.has_cancel()) {
+    if (request.has_sql()) timer_.Start(call().loop().shared().routes.sql_observer(), received_at);
+    request_ = &request;
+    bytes = charge().bytes();
+    return std::nullopt;
+  }
+  const Kind& kind = kinds[request.request_case()];
+  if (kind.route == nullptr) {
+    return storage::kInvalidRequest("the call has no request that this daemon knows");
+  }
+  timer_.Start(kind.route->observer, received_at);
   return Operation::Start(kind.route->method,
                           v1::Call::GetReflection()->GetMessage(request, kind.request),
                           *v1::Reply::GetReflection()->MutableMessage(reply_, kind.response));
 }
 
+bool PipelineItem::StartSql(OpenSessions& sessions) {
+  sql_ = std::make_unique<SqlCall>(sessions, request_->sql(), *reply_->mutable_sql());
+  sql_->deadline = deadline;
+  sql_->bytes = bytes;
+  return sql_->Start([this, hold = Call::Hold(call())] { OnFinished(absl::OkStatus()); });
+}
+
 const v1::Reply& PipelineItem::Conclude(const absl::Status& status) {
-  timer_.Stop(status.code());
+  timer_.Stop(sql_ ? static_cast<absl::StatusCode>(reply_->sql().error().code()) : status.code());
   if (!status.ok()) {
     reply_ = google::protobuf::Arena::Create<v1::Reply>(&arena());
     *reply_->mutable_error() = ToError(status);

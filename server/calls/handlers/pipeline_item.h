@@ -1,9 +1,13 @@
 #pragma once
 
+#include <memory>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "inkwell/v1/pipeline.pb.h"
 #include "server/calls/operation.h"
+#include "server/calls/sql/sql_call.h"
 
 namespace inkwell::server {
 
@@ -29,8 +33,22 @@ class PipelineItem final : public Operation {
 
   PipelineItem(Call& stream, Owner& owner) : Operation(stream), owner_(owner) {}
 
-  // Parses the v1::Call in `wire`, and goes on as Operation::Start.
+  // Parses the v1::Call in `wire`, and goes on as Operation::Start. A SQL request or a cancel is
+  // left for the stream.
   Outcome Start(std::string_view wire, std::span<const Kind> kinds, storage::TimePoint received_at);
+
+  uint64_t id() const { return id_; }
+  bool is_cancel() const { return request_ != nullptr && request_->has_cancel(); }
+  bool is_sql() const { return request_ != nullptr && request_->has_sql(); }
+  bool continues_session() const { return is_sql() && request_->sql().state().handle() != 0; }
+
+  // As SqlCall::Start.
+  bool StartSql(OpenSessions& sessions);
+
+  void Cancel() { sql_ ? sql_->Cancel() : Stop(kCancelled); }
+
+  // Where its stream keeps it while it runs.
+  size_t slot = 0;
 
   // Call it once, when the item is settled.
   const v1::Reply& Conclude(const absl::Status& status);
@@ -40,6 +58,8 @@ class PipelineItem final : public Operation {
 
   Owner& owner_;
   uint64_t id_ = 0;
+  const v1::Call* request_ = nullptr;  // Only if it is left for the stream.
+  std::unique_ptr<SqlCall> sql_;
   v1::Reply* reply_ = google::protobuf::Arena::Create<v1::Reply>(&arena());
   CallTimer timer_;
 };
