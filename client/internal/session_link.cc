@@ -23,7 +23,8 @@ struct ByNonWord {
 
 // The client does not parse SQL, so this errs toward yes.
 bool MayBeginTransaction(const v1::Statement& statement) {
-  return std::ranges::any_of(absl::StrSplit(statement.sql(), ByNonWord()), [](auto word) {
+  const auto words = absl::StrSplit(statement.sql(), ByNonWord());
+  return std::any_of(words.begin(), words.end(), [](std::string_view word) {
     return absl::EqualsIgnoreCase(word, "begin") || absl::EqualsIgnoreCase(word, "savepoint");
   });
 }

@@ -62,6 +62,8 @@ Control ParseTransactionControl(const SqlToken& verb, SqlTokens& rest) {
 
 Control ParseSessionPragma(std::string_view sql) {
   const std::optional<Pragma> pragma = Pragma::Parse(sql);
+  // As under SQLite's defensive mode, the schema table stays read-only.
+  if (pragma && pragma->name == "writable_schema" && pragma->value) return {Kind::kNothing};
   if (!pragma || (pragma->name != "foreign_keys" && pragma->name != "defer_foreign_keys"))
     return {};
   Control control{
@@ -80,6 +82,9 @@ Control Control::Parse(std::string_view sql) {
   SqlTokens rest(sql);
   const SqlToken verb = rest.NextCode();
   if (verb.Is("PRAGMA")) return ParseSessionPragma(sql);
+  if (verb.Is("CREATE") && rest.rest() == " TABLE IF NOT EXISTS sqlite_sequence(name,seq);") {
+    return {Kind::kNothing};
+  }
   Control control = ParseTransactionControl(verb, rest);
   if (control.kind == Kind::kNone) return control;
   rest.Accept(";");

@@ -22,6 +22,7 @@ struct Control {
     kRollbackTo,
     kForeignKeys,
     kDeferForeignKeys,
+    kNothing,  // What a dump of sqlite3 says in order to make a table that SQLite makes itself.
   };
 
   // `sql` is one statement.

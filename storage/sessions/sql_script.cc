@@ -128,6 +128,7 @@ absl::StatusOr<const v1::Statement*> SqlScript::Bind(const Source& source, bool 
 
 void SqlScript::RunPragma() {
   const bool is_deferral = control_.kind == Control::Kind::kDeferForeignKeys;
+  if (control_.kind == Control::Kind::kNothing) return MoveOn();
   if (!control_.value) {
     v1::StatementResult& result = BeginResult();
     result.add_columns()->set_name(is_deferral ? "defer_foreign_keys" : "foreign_keys");

@@ -88,7 +88,8 @@ absl::StatusOr<SqlTransaction::Then> SqlTransaction::RunControl(SqlScript& scrip
     return kInvalidSql.With(
         "cannot start a transaction within a transaction; use SAVEPOINT to nest", SQLITE_ERROR);
   }
-  if (control.kind == kForeignKeys || control.kind == kDeferForeignKeys) {
+  if (control.kind == kForeignKeys || control.kind == kDeferForeignKeys ||
+      control.kind == kNothing) {
     if (control.kind == kDeferForeignKeys && control.value == true) {
       ABSL_RETURN_IF_ERROR(DeferChecks());
     }

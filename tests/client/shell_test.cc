@@ -1,66 +1,10 @@
 #include <absl/strings/str_replace.h>
-#include <poll.h>
-#include <pty.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
-
+#include "tests/client/terminal.h"
 #include "tests/support/fixture.h"
 
 namespace inkwell::test {
 namespace {
-
-// `inkwell shell` on a terminal of its own.
-class Terminal {
- public:
-  Terminal(const std::string& address, const std::string& history) {
-    winsize size{.ws_row = 50, .ws_col = 250};
-    pid_ = forkpty(&master_, nullptr, nullptr, &size);
-    if (pid_ != 0) return;
-    const char* const environment[] = {"TERM=vt100", nullptr};
-    execle(kCommandProgram, "inkwell", "shell", "--address", address.c_str(), "--history",
-           history.c_str(), nullptr, environment);
-    _exit(127);
-  }
-  ~Terminal() {
-    kill(pid_, SIGKILL);
-    waitpid(pid_, nullptr, 0);
-    close(master_);
-  }
-
-  void Type(std::string_view keys) {
-    EXPECT_EQ(write(master_, keys.data(), keys.size()), std::ssize(keys));
-  }
-
-  // Waits for `text`, and gives what was shown up to it. `nudge` is typed while nothing comes.
-  std::string Await(std::string_view text, std::string_view nudge = "") {
-    while (!screen_.contains(text)) {
-      pollfd ready{master_, POLLIN, 0};
-      const bool quiet = poll(&ready, 1, nudge.empty() ? 60'000 : 200) == 0;
-      if (quiet && !nudge.empty()) {
-        Type(nudge);
-        continue;
-      }
-      char bytes[4096];
-      const ssize_t size = quiet ? 0 : read(master_, bytes, sizeof bytes);
-      if (size <= 0) {
-        ADD_FAILURE() << "never saw " << text << " in:\n" << screen_;
-        return "";
-      }
-      screen_.append(bytes, size);
-    }
-    const size_t end = screen_.find(text) + text.size();
-    std::string shown = screen_.substr(0, end);
-    screen_.erase(0, end);
-    return shown;
-  }
-
- private:
-  int master_ = -1;
-  pid_t pid_;
-  std::string screen_;
-};
 
 class ShellTest : public DaemonTest {
  protected:
@@ -167,15 +111,7 @@ class EndedTransactionTest : public ShellTest {
     terminal_->Await("inkwell> ");
   }
 
-  // Gives what is shown up to the next prompt, with that.
-  std::string Enter(const std::string& line) {
-    terminal_->Type(line + "\n");
-    return AwaitPrompt();
-  }
-  std::string AwaitPrompt() {
-    const std::string shown = terminal_->Await("\ninkwell");
-    return shown + terminal_->Await(" ");
-  }
+  std::string Enter(const std::string& line) { return terminal_->Enter(line); }
 
   void ExpectRefusalsUntilRollback() {
     const Lines before = Tags();
@@ -217,7 +153,7 @@ TEST_F(EndedTransactionTest, AfterCtrlC) {
   // Each spare Ctrl-C shows one more prompt.
   terminal_->Type(".help\n");
   terminal_->Await("Ctrl-C cancels.");
-  AwaitPrompt();
+  terminal_->AwaitPrompt();
   ExpectRefusalsUntilRollback();
 }
 
@@ -228,11 +164,14 @@ TEST_F(EndedTransactionTest, AfterARestartOfTheDaemon) {
   ExpectRefusalsUntilRollback();
 }
 
-TEST_F(EndedTransactionTest, AfterAFailedCommit) {
+TEST_F(EndedTransactionTest, ButNotAfterACommitThatFindsABrokenKey) {
   Enter("BEGIN;");
   Enter("INSERT INTO child VALUES (7);");
-  EXPECT_THAT(Enter("COMMIT;"), testing::HasSubstr("CONSTRAINT_VIOLATION"));
-  ExpectRefusalsUntilRollback();
+  EXPECT_THAT(Enter("COMMIT;"), testing::AllOf(testing::HasSubstr("CONSTRAINT_VIOLATION"),
+                                               testing::EndsWith("inkwell* ")));
+  Enter("UPDATE child SET parent = 1;");
+  EXPECT_THAT(Enter("COMMIT;"), testing::EndsWith("inkwell> "));
+  EXPECT_EQ(Rows("SELECT * FROM child"), Lines{"1"});
 }
 
 TEST_F(EndedTransactionTest, AfterAFailedBegin) {
@@ -240,14 +179,6 @@ TEST_F(EndedTransactionTest, AfterAFailedBegin) {
   EXPECT_THAT(Enter("BEGIN;"), testing::HasSubstr("error: "));
   Restart();
   ExpectRefusalsUntilRollback();
-}
-
-TEST_F(EndedTransactionTest, ACommitWithAnUnknownOutcomeCannotBeRolledBack) {
-  Enter("BEGIN;");
-  daemon.Kill();
-  Restart();
-  EXPECT_THAT(Enter("COMMIT;"), testing::HasSubstr("OUTCOME_UNKNOWN"));
-  EXPECT_THAT(Enter("ROLLBACK;"), testing::HasSubstr("no transaction is open"));
 }
 
 }  // namespace

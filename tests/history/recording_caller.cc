@@ -22,6 +22,18 @@ int64_t ValueOf(const Step& step, const v1::StatementResult& result) {
   return OnlyInteger(result);
 }
 
+v1::Statement ReadAllCells(int padding) {
+  return Sql(absl::StrCat("SELECT (", kReadVersion, "), id, value, zeroblob(?1) FROM cell"),
+             padding);
+}
+
+// `row` is one of ReadAllCells.
+void NoteCell(const v1::Row& row, Operation& read) {
+  read.version = row.values(0).integer();
+  read.steps.push_back(
+      {.cell = static_cast<int>(row.values(1).integer()), .returned = row.values(2).integer()});
+}
+
 bool WasCutShort(const absl::Status& status) {
   return absl::IsDeadlineExceeded(status) || absl::IsCancelled(status) ||
          kOutcomeUnknown.Is(status);
@@ -44,7 +56,8 @@ RecordingCaller::RecordingCaller(const Daemon& daemon, Client& pipelined, Record
       dice_(number) {}
 
 void RecordingCaller::Act() {
-  const int roll = dice_.Below(100);
+  const int roll = dice_.Below(115);
+  if (roll >= 100) return roll < 105 ? ReadInSession() : WriteInSession();
   if (roll < 30) return ExecuteMany();
   if (roll < 45) return ExecuteOne(pipelined_);
   if (roll < 65) return ExecuteOne(unary_);
@@ -131,12 +144,9 @@ void RecordingCaller::StreamRows() {
   const int padding = dice_.OneIn(8) ? 400'000 : 0;
   const bool cancels = dice_.OneIn(4);
   const int64_t id = Begin(Fate::kRead);
-  RowStream rows = unary_.Query(
-      Sql(absl::StrCat("SELECT (", kReadVersion, "), id, value, zeroblob(?1) FROM cell"), padding));
+  RowStream rows = unary_.Query(ReadAllCells(padding));
   for (const v1::Row& row : rows) {
-    operation(id).version = row.values(0).integer();
-    operation(id).steps.push_back(
-        {.cell = static_cast<int>(row.values(1).integer()), .returned = row.values(2).integer()});
+    NoteCell(row, operation(id));
     if (cancels) rows.Cancel();
   }
   EXPECT_TRUE(!rows.status().ok() || operation(id).steps.size() == kCells);
@@ -213,6 +223,84 @@ absl::Status RecordingCaller::FinishWriteTransaction(Transaction& transaction, i
 absl::Status RecordingCaller::RunStep(Transaction& transaction, int64_t id, Step step) {
   ABSL_ASSIGN_OR_RETURN(const auto result, transaction.Execute(ToStatement(step)));
   step.returned = ValueOf(step, result);
+  operation(id).steps.push_back(step);
+  return absl::OkStatus();
+}
+
+// In a transaction, or as one statement that reads all.
+void RecordingCaller::ReadInSession() {
+  const int64_t id = Begin(Fate::kRead);
+  SqlSession session = pipelined_.OpenSession();
+  const auto run = [&]() -> absl::Status {
+    if (dice_.OneIn(2)) {
+      ABSL_ASSIGN_OR_RETURN(const auto all,
+                            session.Execute(ReadAllCells(dice_.OneIn(4) ? 100'000 : 0)));
+      for (const v1::Row& row : all.at(0).rows()) NoteCell(row, operation(id));
+      return absl::OkStatus();
+    }
+    ABSL_ASSIGN_OR_RETURN(const auto version,
+                          session.Execute(Sql(absl::StrCat("BEGIN READ;", kReadVersion))));
+    operation(id).version = OnlyInteger(version.at(0));
+    for (int i = 0; i < 3; ++i) ABSL_RETURN_IF_ERROR(RunStep(session, id, AnyRead(), {}));
+    return session.Execute(Sql("COMMIT")).status();
+  };
+  End(id, run(), /*may_be_cut_short=*/false);
+}
+
+// Whatever became of the transaction, the caller goes on as if it were open. A statement that
+// committed alone would change a cell without a version, and the check of the history finds that.
+void RecordingCaller::WriteInSession() {
+  CallOptions options;
+  if (dice_.OneIn(6)) options.timeout = ShortTime();
+  const bool cancels = dice_.OneIn(8);
+  const int64_t id = Begin(Fate::kRefused);
+  SqlSession session = pipelined_.OpenSession();
+  absl::Status status;
+  {
+    std::jthread canceller;
+    if (cancels) canceller = std::jthread([&] { session.Cancel(); });
+    status = RunSessionTransaction(session, id, options);
+  }
+  if (session.state().transaction() == v1::SqlState::TRANSACTION_FAILED) {
+    EXPECT_THAT(session.Execute(ToStatement(AnyUpdate())),
+                Fails(Code::kAborted, "TRANSACTION_FAILED"));
+  }
+  // A cancel that comes too late for one statement ends the transaction before the next.
+  if (cancels && ToError(status).reason() == "TRANSACTION_FAILED") status = kCancelled();
+  End(id, status, cancels || options.timeout);
+}
+
+// Gives OK for each ending that went as planned.
+absl::Status RecordingCaller::RunSessionTransaction(SqlSession& session, int64_t id,
+                                                    CallOptions options) {
+  ABSL_ASSIGN_OR_RETURN(const auto version,
+                        session.Execute(Sql(absl::StrCat("BEGIN;", kAppendToLog), id), options));
+  operation(id).version = OnlyInteger(version.at(0));
+  for (int steps = 1 + dice_.Below(3); steps > 0; --steps) {
+    // OR FAIL keeps its earlier rows here, and a deferred key fails only the commit.
+    const Fault& fault = Faults()[std::array{0, 2, 3}[dice_.Below(3)]];
+    if (dice_.OneIn(4)) {
+      absl::Status status = session.Execute(fault.statement, options).status();
+      if (ToError(status).reason() != fault.reason) return status;
+      if (!fault.recoverable) return absl::OkStatus();
+    }
+    Step step = dice_.OneIn(3) ? AnyRead() : AnyUpdate();
+    step.undone = dice_.OneIn(5);
+    ABSL_RETURN_IF_ERROR(RunStep(session, id, step, options));
+  }
+  const int roll = dice_.Below(10);
+  if (roll == 0) return absl::OkStatus();  // Abandoned.
+  ABSL_RETURN_IF_ERROR(session.Execute(Sql(roll == 1 ? "ROLLBACK" : "COMMIT"), options).status());
+  if (roll != 1) operation(id).fate = Fate::kCommitted;
+  return absl::OkStatus();
+}
+
+absl::Status RecordingCaller::RunStep(SqlSession& session, int64_t id, Step step,
+                                      CallOptions options) {
+  std::vector<v1::Statement> statements = {ToStatement(step)};
+  if (step.undone) statements = {Sql("SAVEPOINT s"), ToStatement(step), Sql("ROLLBACK TO s")};
+  ABSL_ASSIGN_OR_RETURN(const auto results, session.Execute(statements, options));
+  step.returned = ValueOf(step, results.at(0));
   operation(id).steps.push_back(step);
   return absl::OkStatus();
 }

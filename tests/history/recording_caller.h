@@ -57,6 +57,10 @@ class RecordingCaller {
   absl::Status RunWriteTransaction(Transaction& transaction, int64_t id);
   absl::Status FinishWriteTransaction(Transaction& transaction, int64_t id);
   absl::Status RunStep(Transaction& transaction, int64_t id, Step step);
+  void ReadInSession();
+  void WriteInSession();
+  absl::Status RunSessionTransaction(SqlSession& session, int64_t id, CallOptions options);
+  absl::Status RunStep(SqlSession& session, int64_t id, Step step, CallOptions options);
   void WriteFromOutside();
 
   Plan PlanAny();

@@ -47,7 +47,8 @@ RetryingCaller::RetryingCaller(const std::string& address, int number,
 void RetryingCaller::Act() {
   if (!replays_.empty() && dice_.OneIn(8)) replays_[dice_.Below(replays_.size())]();
   const std::string id = absl::StrCat(prefix_, replays_.size());
-  const int roll = dice_.Below(7);
+  const int roll = dice_.Below(9);
+  if (roll >= 7) return IncrementInSession(id);
   if (roll < 2) return Execute(id);
   if (roll < 4) return Commit(id);
   if (roll < 6) return UpsertEntity(id);
@@ -136,6 +137,35 @@ absl::Status RetryingCaller::TryTransaction(const std::string& id) {
   increments_[id] = counted.rows(0).values(0).integer();
   ABSL_RETURN_IF_ERROR(transaction.Emit({EnvelopeFor(id)}));
   return transaction.Commit({Sql(kNoteIncrement, id)}).status();
+}
+
+// As a careless script would, it goes on after each failure. If a statement then committed alone,
+// the counter would have a value that no write accounts for.
+void RetryingCaller::IncrementInSession(const std::string& id) {
+  SqlSession session = client_.OpenSession();
+  const auto stored = [this, id]() -> std::optional<int64_t> {
+    const auto found =
+        client_.Execute(ReadRequest(Sql("SELECT n FROM increment WHERE id = ?1", id)));
+    EXPECT_OK(found);
+    if (!found.ok() || found->results(0).rows().empty()) return std::nullopt;
+    EXPECT_EQ(found->results(0).rows_size(), 1) << id;
+    return found->results(0).rows(0).values(0).integer();
+  };
+  bool acknowledged = false;
+  for (bool landed = false; !landed && !testing::Test::HasFailure();) {
+    session.Execute(Sql("BEGIN")).IgnoreError();
+    const auto counted = session.Execute(Sql(kIncrement));
+    session.Execute(Sql(kNoteIncrement, id)).IgnoreError();
+    const absl::Status committed = session.Execute(Sql("COMMIT")).status();
+    acknowledged = committed.ok();
+    landed = acknowledged || (kOutcomeUnknown.Is(committed) && stored().has_value());
+    if (landed) {
+      ASSERT_OK(counted) << id;
+      increments_[id] = counted->at(0).rows(0).values(0).integer();
+    }
+    while (session.in_transaction()) session.Execute(Sql("ROLLBACK")).IgnoreError();
+  }
+  Acknowledged(!acknowledged, [stored, n = increments_[id]] { EXPECT_EQ(stored(), n); });
 }
 
 void RetryingCaller::Acknowledged(bool replayed, Replay replay) {

@@ -45,6 +45,7 @@ class RetryingCaller {
   void UpsertEntity(const std::string& id);
   void Transact(const std::string& id);
   absl::Status TryTransaction(const std::string& id);
+  void IncrementInSession(const std::string& id);
   void Acknowledged(bool replayed, Replay replay);
 
   const std::string prefix_;

@@ -159,6 +159,7 @@ absl::StatusOr<SqlCall::Progress> SqlCall::RunOutsideTransaction() {
       }
       [[fallthrough]];
     case Control::Kind::kDeferForeignKeys:
+    case Control::Kind::kNothing:
       script_.RunPragma();
       return Progress::kSettled;
     default:
