@@ -16,11 +16,8 @@ absl::Status QuickReader::CatchUp() {
 
 std::optional<absl::Status> QuickReader::TryRead(Work work) {
   if (absl::Status status = CatchUp(); !status.ok()) return status;
-  connection_->BeginRequest();
-  connection_->set_brief(true);
-  std::optional<absl::Status> outcome = Try(work, kReadBudget);
-  connection_->set_brief(false);
-  return outcome;
+  const RequestScope request(*connection_, {.brief = true});
+  return Try(work, kReadBudget);
 }
 
 std::optional<absl::Status> QuickReader::TryCompile(Work work) {

@@ -126,7 +126,7 @@ absl::Status ReadPool::Run(Reader& reader, Job& job) {
   };
   ABSL_RETURN_IF_ERROR(check());
   const Supervision supervision(connection, check);
-  connection.BeginRequest();
+  const RequestScope request(connection, {});
   return job.Run(connection);
 }
 

@@ -163,7 +163,9 @@ void Writer::RunGroup() {
     Job* const job = NextInGroup();
     if (job == nullptr) break;
     const size_t predecessors = group_.size();
+    const RequestScope request(connection_, {.may_change_schema = job->may_change_schema});
     absl::Status status = RunJob(*job, now, savepoints && predecessors > 0);
+    announcement_due_ |= request.announces_commit();
     const bool failed = !status.ok();
     const bool gave_way = kDelaysNeighbours.Is(status);
     group_.push_back({job, std::move(status)});
@@ -173,7 +175,7 @@ void Writer::RunGroup() {
     // The others are lost or must not wait. They get a commit of their own, and this job is run
     // again after it, since its failure may have rested on what they did.
     if (gave_way || !connection_.in_transaction()) return RequeueGroup({predecessors});
-    if (failed && connection_.request_wrote()) {
+    if (failed && request.wrote()) {
       savepoints_until_ = Clock::now() + kSavepointPeriod;
       if (!savepoints) return RequeueGroup({predecessors + 1});
     }
@@ -190,7 +192,6 @@ Job* Writer::NextInGroup() {
 }
 
 absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
-  connection_.BeginRequest(job.may_change_schema);
   ABSL_RETURN_IF_ERROR(job.Check(start, drain_deadline_));
   const auto check = [&] {
     const TimePoint now = Clock::now();
@@ -219,7 +220,7 @@ void Writer::Commit() {
   if (!displacement_.ok()) return RequeueGroup({});
   absl::Status status = CommitToWal(connection_);
   if (observed && status.ok()) listeners_.on_commit(group_.size(), Clock::now() - began);
-  announced_ = status.ok() && connection_.TakeAnnouncement();
+  announced_ = status.ok() && std::exchange(announcement_due_, false);
   if (status.ok()) return;
   connection_.Rollback();
   if (kOutcomeUnknown.Is(status)) {

@@ -73,6 +73,7 @@ class Writer {
   std::vector<Answer> group_;
   std::vector<size_t> next_group_sizes_;  // Caps on the next groups, last first.
   TimePoint savepoints_until_;
+  bool announcement_due_ = false;  // At the next commit.
   bool announced_ = false;
   bool halted_ = false;
   absl::Status displacement_;

@@ -9,7 +9,11 @@ namespace inkwell::storage {
 class FrozenTables;
 
 // Who wrote a statement. A trigger is a user's, whichever statement fires it.
-enum class Trust { kUser, kInternal };
+enum class Trust {
+  kUser,
+  kInternal,
+  kControl,  // Ours, to begin or end a transaction. It is never interrupted, and is not a write.
+};
 
 // Whether only Inkwell or the .NET adapter may change the schema object of this name.
 bool IsReservedName(std::string_view name);

@@ -82,7 +82,8 @@ absl::Status Connection::CheckQuotedNames(std::string_view sql) {
 }
 
 absl::Status Connection::FindTraits(Program& program) {
-  if (sqlite3_stmt_isexplain(program.handle) != 0) return absl::OkStatus();
+  if (program.trust == Trust::kControl || sqlite3_stmt_isexplain(program.handle) != 0)
+    return absl::OkStatus();
   const Authorizer::Seen seen = authorizer_.seen;
   Traits& traits = program.traits;
   // DROP ... IF EXISTS compiles to a read while there is nothing to drop, and SQLite recompiles it

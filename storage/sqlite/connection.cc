@@ -65,7 +65,7 @@ absl::Status Connection::Connect(const char* path) {
   // Stock SQLite's limits, so that it can open whatever is created here.
   sqlite3_limit(opened, SQLITE_LIMIT_EXPR_DEPTH, 1000);
   sqlite3_limit(opened, SQLITE_LIMIT_VARIABLE_NUMBER, 32766);
-  set_brief(false);
+  ApplyLimits();
   sqlite3_set_authorizer(opened, &Authorizer::Callback, &authorizer_);
   sqlite3_busy_handler(opened, &OnBusy, this);
   if (const int added = AddExactSql(opened); added != SQLITE_OK) return Failure(added);
@@ -76,7 +76,7 @@ absl::Status Connection::Connect(const char* path) {
 }
 
 absl::StatusOr<Statement> Connection::Prepare(std::string_view sql, Trust trust) {
-  if (MustRefreshFrozen()) {
+  if (MustRefreshFrozen(trust)) {
     ABSL_RETURN_IF_ERROR(frozen_.Refresh(*this));
   }
   std::shared_ptr<Program> program = cache_.Find(sql, trust);
@@ -87,16 +87,16 @@ absl::StatusOr<Statement> Connection::Prepare(std::string_view sql, Trust trust)
       cache_.Add(program);
     }
   }
-  if (brief_ && program->brief_runs_to_skip > 0) {
+  if (brief() && program->brief_runs_to_skip > 0) {
     --program->brief_runs_to_skip;
     return kNotBrief();
   }
-  if (brief_ && program->traits.has_long_steps) return kNotBrief();
+  if (brief() && program->traits.has_long_steps) return kNotBrief();
   return Statement(*this, std::move(program));
 }
 
 absl::StatusOr<Statement> Connection::PrepareAfresh(std::string_view sql, Trust trust) {
-  if (MustRefreshFrozen()) {
+  if (MustRefreshFrozen(trust)) {
     ABSL_RETURN_IF_ERROR(frozen_.Refresh(*this));
   }
   ABSL_ASSIGN_OR_RETURN(std::shared_ptr<Program> program, Compile(sql, trust));
@@ -114,9 +114,7 @@ absl::StatusOr<Statement> Connection::Query(std::string_view sql,
 absl::StatusOr<int64_t> Connection::Run(std::string_view sql,
                                         std::initializer_list<Cell> arguments) {
   ABSL_ASSIGN_OR_RETURN(Statement statement, Query(sql, arguments));
-  for (bool more = true; more;) {
-    ABSL_ASSIGN_OR_RETURN(more, statement.Step());
-  }
+  ABSL_RETURN_IF_ERROR(statement.RunToEnd());
   return sqlite3_changes64(handle());
 }
 
@@ -139,12 +137,8 @@ absl::Status Connection::Control(std::string_view sql) {
     ForgetDefinitions();
   }
   RenewSqlAllowance(!read_only());
-  interruptible_ = false;
-  const bool wrote = request_wrote_;
-  absl::Status status = Run(sql).status();
-  request_wrote_ = wrote;
-  interruptible_ = true;
-  return status;
+  ABSL_ASSIGN_OR_RETURN(Statement statement, Prepare(sql, Trust::kControl));
+  return statement.RunToEnd();
 }
 
 void Connection::Rollback() {
@@ -156,13 +150,6 @@ void Connection::Rollback() {
 }
 
 bool Connection::in_transaction() const { return sqlite3_get_autocommit(handle()) == 0; }
-
-void Connection::BeginRequest(bool may_change_schema) {
-  may_change_schema_ = may_change_schema;
-  request_wrote_ = false;
-  RenewSqlAllowance(!read_only());
-  Local<RequestCounters>().BeginRequest();
-}
 
 absl::Status Connection::CheckDeferredKeys() const {
   int broken = 0;
@@ -180,19 +167,18 @@ absl::Status Connection::CheckSupervision() {
   return absl::OkStatus();
 }
 
-void Connection::set_brief(bool brief) {
-  brief_ = brief;
+void Connection::ApplyLimits() {
   const size_t size =
-      brief ? std::min(kBriefValueSize, settings_.max_value_size) : settings_.max_value_size;
+      brief() ? std::min(kBriefValueSize, settings_.max_value_size) : settings_.max_value_size;
   sqlite3_limit(handle(), SQLITE_LIMIT_LENGTH, static_cast<int>(size));
-  sqlite3_progress_handler(handle(), brief ? kBriefStepsBetweenChecks : kStepsBetweenChecks,
+  sqlite3_progress_handler(handle(), brief() ? kBriefStepsBetweenChecks : kStepsBetweenChecks,
                            &OnProgress, this);
 }
 
 int Connection::OnProgress(void* self) {
   auto& connection = *static_cast<Connection*>(self);
-  if (!connection.interruptible_) return 0;
-  connection.timed_ = connection.brief_;
+  if (connection.authorizer_.trust == Trust::kControl) return 0;
+  if (connection.brief()) connection.request_->timed_ = true;
   absl::Status status = connection.CheckSupervision();
   if (status.ok()) return 0;
   connection.interruption_ = std::move(status);
@@ -215,7 +201,7 @@ absl::Status Connection::Failure(int code) {
   const std::string refusal = std::exchange(authorizer_.refusal, {});
   if (!interruption.ok()) return interruption;
   if (!refusal.empty()) return kForbiddenSql.With(refusal, SQLITE_AUTH);
-  if (brief_ && code == SQLITE_TOOBIG) return kNotBrief();
+  if (brief() && code == SQLITE_TOOBIG) return kNotBrief();
   if (code == SQLITE_IOERR_DATA) return ChangedInPlace();
   return StatusOfResultCode(code, sqlite3_errmsg(handle()), system_error, settings_);
 }

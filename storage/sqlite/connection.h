@@ -15,15 +15,13 @@
 #include "storage/settings.h"
 #include "storage/sqlite/authorizer.h"
 #include "storage/sqlite/frozen_tables.h"
+#include "storage/sqlite/request_scope.h"
 #include "storage/sqlite/statement.h"
 #include "storage/sqlite/statement_cache.h"
 
 struct sqlite3;
 
 namespace inkwell::storage {
-
-// Work was not brief; see Connection::set_brief. Callers never see it.
-inline constexpr ErrorKind kNotBrief{Code::kInternal, "NOT_BRIEF"};
 
 class Supervision;
 
@@ -65,19 +63,14 @@ class Connection {
   void Rollback();
   bool in_transaction() const;
 
-  // Forgets all that SQL could learn about earlier requests.
-  void BeginRequest(bool may_change_schema = false);
-  bool may_change_schema() const { return may_change_schema_; }
-  // Whether a statement that writes has been started since BeginRequest.
-  bool request_wrote() const { return request_wrote_; }
+  // Whether the open RequestScope, if any, allows a user's DDL.
+  bool may_change_schema() const {
+    return request_ == nullptr || request_->terms_.may_change_schema;
+  }
   // Fails if a deferred foreign key is broken now.
   absl::Status CheckDeferredKeys() const;
   // Whether a Supervision wants the work to stop.
   absl::Status CheckSupervision();
-
-  // While set, work that may hold the thread for long fails with kNotBrief: large values,
-  // statements with long steps, and statements that failed so a moment ago.
-  void set_brief(bool brief);
 
   // Changes whenever stored definitions may have: with each transaction and each rollback, and
   // on ForgetDefinitions. What was read from the file may be reused while it stays the same.
@@ -89,8 +82,9 @@ class Connection {
 
   // Asks the writer to tell its listeners once the open transaction has committed. A rollback does
   // not withdraw that, so they may hear of a commit with nothing for them.
-  void AnnounceCommit() { announce_commit_ = true; }
-  bool TakeAnnouncement() { return std::exchange(announce_commit_, false); }
+  void AnnounceCommit() {
+    if (request_ != nullptr) request_->announces_commit_ = true;
+  }
 
   // This connection's instance of T, for caches that belong to one feature.
   template <typename T>
@@ -109,6 +103,7 @@ class Connection {
   sqlite3* handle() const { return handle_.get(); }
 
  private:
+  friend class RequestScope;
   friend class Statement;
   friend class Supervision;
 
@@ -119,12 +114,19 @@ class Connection {
   // Fails if `sql`, which has compiled, needs one of its own "names" to be a string.
   absl::Status CheckQuotedNames(std::string_view sql);
   // Transaction control needs no refresh, and must not fail for one.
-  bool MustRefreshFrozen() const { return frozen_.stale() && interruptible_ && in_transaction(); }
+  bool MustRefreshFrozen(Trust trust) const {
+    return frozen_.stale() && trust != Trust::kControl && in_transaction();
+  }
   void WillStep(const Program& program) {
     authorizer_.trust = program.trust;  // A step may compile again.
     authorizer_.seen.drops_table = false;
-    request_wrote_ |= program.traits.writes;
+    if (request_ != nullptr) request_->wrote_ |= program.traits.writes;
   }
+  bool brief() const { return request_ != nullptr && request_->terms_.brief; }
+  // Whether a brief statement has been checked since the last call.
+  bool TakeTimed() { return request_ != nullptr && std::exchange(request_->timed_, false); }
+  // Gives SQLite the limits for brief work, or the usual ones.
+  void ApplyLimits();
   static int OnProgress(void* self);
   static int OnBusy(void* self, int attempts);
 
@@ -134,14 +136,9 @@ class Connection {
   const Mode mode_;
   FrozenTables frozen_;
   Authorizer authorizer_{frozen_};
+  RequestScope* request_ = nullptr;
   Supervision* supervision_ = nullptr;
   absl::Status interruption_;
-  bool interruptible_ = true;
-  bool brief_ = false;
-  bool timed_ = false;  // The brief statement that is running has been checked at least once.
-  bool request_wrote_ = false;
-  bool may_change_schema_ = true;
-  bool announce_commit_ = false;
   uint64_t generation_ = 1;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   StatementCache cache_;

@@ -21,7 +21,7 @@ Program::~Program() { sqlite3_finalize(handle); }
 Statement::~Statement() {
   if (!program_) return;
   // A statement of a few slow steps can end before a second check.
-  if (std::exchange(connection_->timed_, false)) {
+  if (connection_->TakeTimed()) {
     NoteBrevity(!kNotBrief.Is(connection_->CheckSupervision()));
   }
   sqlite3_reset(handle());
@@ -90,7 +90,7 @@ absl::Status Statement::Failure(int code) {
 }
 
 void Statement::NoteBrevity(bool brief) {
-  connection_->timed_ = false;
+  connection_->TakeTimed();
   if (program_->trust != Trust::kUser) return;
   int& penalty = program_->brief_penalty;
   penalty = brief ? penalty / 2 : std::clamp(4 * penalty, kLeastBriefPenalty, kMostBriefPenalty);

@@ -38,7 +38,7 @@ struct Program {
   size_t memory = 0;
   StatementTotal* total = nullptr;           // Where its runs are counted. Set on first use.
   std::vector<std::string> parameter_names;  // Filled on first use.
-  // See Connection::set_brief. The first grows for as long as the statement is not brief.
+  // See RequestScope::Terms. The first grows for as long as the statement is not brief.
   int brief_penalty = 0;
   int brief_runs_to_skip = 0;
   bool names_in_doubt = false;  // SQLite may have taken one of its "names" for a string.
