@@ -1,5 +1,6 @@
 #include "storage/sqlite/authorizer.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 #include <sqlite3.h>
@@ -9,6 +10,7 @@
 #include <optional>
 
 #include "storage/sqlite/frozen_tables.h"
+#include "storage/sqlite/pragma_rules.h"
 
 namespace inkwell::storage {
 namespace {
@@ -17,24 +19,6 @@ using Refusal = std::optional<std::string>;
 
 bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&](auto n) { return absl::EqualsIgnoreCase(name, n); });
-}
-
-Refusal JudgePragma(std::string_view name, bool has_argument) {
-  if (IsOneOf(name,
-              {"foreign_key_check", "foreign_key_list", "index_info", "index_list", "index_xinfo",
-               "integrity_check", "quick_check", "table_info", "table_list", "table_xinfo"})) {
-    return std::nullopt;
-  }
-  // With an argument, these would change a setting.
-  if (!has_argument &&
-      IsOneOf(name, {"application_id", "auto_vacuum", "collation_list", "compile_options",
-                     "data_version", "encoding", "foreign_keys", "freelist_count", "function_list",
-                     "journal_mode", "module_list", "page_count", "page_size", "schema_version",
-                     "synchronous", "user_version"})) {
-    return std::nullopt;
-  }
-  return absl::StrCat("PRAGMA ", name, has_argument ? " with a value" : "",
-                      " is not one of the read-only PRAGMAs");
 }
 
 Refusal JudgeChange(std::string_view name) {
@@ -60,7 +44,10 @@ Refusal Judge(int action, std::string_view first, const char* second_or_null,
       if (!IsOneOf(second, {"load_extension", "fts3_tokenizer"})) return std::nullopt;
       return absl::StrCat(second, "() would run foreign code");
     case SQLITE_PRAGMA:
-      return JudgePragma(first, second_or_null != nullptr);
+      return RefusalToCompile(
+          {absl::AsciiStrToLower(first),
+           second_or_null != nullptr ? std::optional<std::string>(second) : std::nullopt},
+          database);
     case SQLITE_INSERT:  // Also how `CREATE ... temp.x` shows. ALTER needs to update temp's schema.
       if (database == "temp") return kNoTemporary;
       return JudgeChange(first);

@@ -2,7 +2,10 @@
 #include <absl/container/flat_hash_set.h>
 #include <sqlite3.h>
 
+#include <optional>
+
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/pragma_rules.h"
 #include "storage/sqlite/quoted_strings.h"
 
 namespace inkwell::storage {
@@ -37,6 +40,7 @@ bool HoldsStatement(sqlite3* database, const char* sql) {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sql, Trust trust) {
+  std::optional<PragmaStandIn> stand_in;
   if (trust == Trust::kUser) {
     if (sql.size() > settings_.max_sql_size) {
       return PastLimit(kSqlTooLarge, absl::StrCat("the SQL has ", sql.size(), " bytes"),
@@ -45,16 +49,19 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
     if (sql.contains('\0')) return kInvalidSql("the SQL holds a NUL character");
     // Compiling alone does not notice that another connection has changed the schema.
     ABSL_RETURN_IF_ERROR(Run("SELECT 1 FROM sqlite_schema LIMIT 0").status());
+    if (const std::optional<Pragma> pragma = Pragma::Parse(sql)) {
+      ABSL_ASSIGN_OR_RETURN(stand_in, StandInFor(*this, *pragma));
+    }
   }
   auto program = std::make_shared<Program>();
   program->sql = sql;
   program->trust = trust;
   authorizer_.trust = trust;
   authorizer_.seen = {};
+  const std::string& text = stand_in ? stand_in->sql : program->sql;
   const char* tail = nullptr;
-  const int code =
-      sqlite3_prepare_v3(handle(), program->sql.c_str(), static_cast<int>(sql.size() + 1),
-                         SQLITE_PREPARE_PERSISTENT, &program->handle, &tail);
+  const int code = sqlite3_prepare_v3(handle(), text.c_str(), static_cast<int>(text.size() + 1),
+                                      SQLITE_PREPARE_PERSISTENT, &program->handle, &tail);
   if (code != SQLITE_OK) return Failure(code);
   if (program->handle == nullptr) return kInvalidSql("the SQL holds no statement");
   if (HoldsStatement(handle(), tail)) {
@@ -64,6 +71,8 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
         "the SQL holds more than one statement; send each as a Statement of its own");
   }
   ABSL_RETURN_IF_ERROR(FindTraits(*program));
+  program->traits.hides_columns =
+      stand_in ? !stand_in->has_columns : program->traits.changes_schema;
   if (std::exchange(met_quoted_string, false)) {
     program->traits.has_quoted_strings = true;
     ABSL_RETURN_IF_ERROR(CheckQuotedNames(sql));

@@ -21,6 +21,9 @@ struct StatementTotal;
 struct Traits {
   bool writes = false;
   bool changes_schema = false;
+  // SQLite gives ALTER TABLE those of the queries with which it tests the change. See also
+  // PragmaStandIn.
+  bool hides_columns = false;
   bool has_long_steps = false;      // It can work for long without a chance to interrupt it.
   bool has_quoted_strings = false;  // In the schema objects that it uses; see quoted_strings.h.
 };
@@ -77,9 +80,8 @@ class Statement {
   // Makes it ready to run again, with the same bindings.
   void Reset();
 
-  // A change of schema can change the columns, so read these after the first step. DDL has none,
-  // though SQLite gives ALTER TABLE those of the queries with which it tests the change.
-  int column_count() const { return traits().changes_schema ? 0 : sqlite3_column_count(handle()); }
+  // A change of schema can change the columns, so read these after the first step.
+  int column_count() const { return traits().hides_columns ? 0 : sqlite3_column_count(handle()); }
   std::string_view column_name(int index) const;
   std::string_view declared_type(int index) const;
 

@@ -31,11 +31,11 @@ TEST_F(AllowedSqlTest, ForeignKeysCannotBeTurnedOff) {
   EXPECT_THAT(Try("INSERT INTO child VALUES (1)"), Fails(Code::kFailedPrecondition));
 }
 
-TEST_F(AllowedSqlTest, OnlyPragmasThatReadAreAllowed) {
+TEST_F(AllowedSqlTest, NoPragmaChangesTheProfile) {
   for (const char* pragma :
-       {"synchronous=OFF", "journal_mode=DELETE", "Journal_Mode(MEMORY)", "main.user_version=3",
+       {"synchronous=OFF", "journal_mode=DELETE", "Journal_Mode(MEMORY)", "temp.user_version=3",
         "writable_schema=ON", "defer_foreign_keys=ON", "ignore_check_constraints=ON",
-        "query_only=OFF", "wal_checkpoint(TRUNCATE)", "page_size=512", "case_sensitive_like=ON"}) {
+        "query_only=ON", "wal_checkpoint(TRUNCATE)", "page_size=512", "case_sensitive_like=ON"}) {
     ExpectDenied(absl::StrCat("PRAGMA ", pragma));
   }
   EXPECT_THAT(Rows("PRAGMA table_info(item)"), testing::SizeIs(3));
