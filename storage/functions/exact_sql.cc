@@ -2,7 +2,6 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/strings/str_cat.h>
 #include <sqlite3.h>
 
 #include <algorithm>
@@ -10,19 +9,13 @@
 
 #include "storage/errors.h"
 #include "storage/functions/arithmetic.h"
+#include "storage/functions/sql_values.h"
 #include "storage/scalars/time.h"
 
 namespace inkwell::storage {
 namespace {
 
 using Arguments = sqlite3_value**;
-
-bool IsNull(sqlite3_value* value) { return sqlite3_value_type(value) == SQLITE_NULL; }
-
-std::string_view TextOf(sqlite3_value* value) {
-  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
-  return {text, static_cast<size_t>(sqlite3_value_bytes(value))};
-}
 
 absl::StatusOr<Decimal> DecimalOf(sqlite3_value* value) {
   const int type = sqlite3_value_type(value);
@@ -35,11 +28,9 @@ absl::StatusOr<Decimal> DecimalOf(sqlite3_value* value) {
   return Decimal{whole < 0, static_cast<absl::uint128>(whole < 0 ? -whole : whole)};
 }
 
-// The message names the function, whose name is its user data, and never holds the value.
+// The message never holds the value.
 void Fail(sqlite3_context* context, const absl::Status& status) {
-  const auto* name = static_cast<const char*>(sqlite3_user_data(context));
-  sqlite3_result_error(context, absl::StrCat(name, "(): ", status.message()).c_str(), -1);
-  sqlite3_result_error_code(context, SQLITE_MISMATCH);  // Becomes kInvalidValue.
+  FailFunction(context, status.message());
 }
 
 void Answer(sqlite3_context* context, int64_t integer) { sqlite3_result_int64(context, integer); }

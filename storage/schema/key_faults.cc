@@ -21,9 +21,7 @@ absl::StatusOr<std::vector<ForeignKey>> ListForeignKeys(Connection& connection) 
       WHERE child.type = 'table' GROUP BY child.name, fk.id)";
   ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(kKeys));
   std::vector<ForeignKey> keys;
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found) return keys;
+  ABSL_RETURN_IF_ERROR(rows.ForEachRow([&] {
     ForeignKey& key = keys.emplace_back(std::string(rows.bytes(0)), std::string(rows.bytes(1)),
                                         rows.integer(2) != 0, rows.integer(5) != 0);
     key.orphans_query =
@@ -34,20 +32,19 @@ absl::StatusOr<std::vector<ForeignKey>> ListForeignKeys(Connection& connection) 
                       QuoteIdentifier(key.parent), " AS p WHERE ", rows.bytes(4), ")");
     }
     key.orphans_query += " GROUP BY 1";
-  }
+  }));
+  return keys;
 }
 
 absl::Status AddOrphans(Connection& connection, const ForeignKey& key,
                         std::vector<KeyFault>& faults) {
   ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(key.orphans_query));
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found) return absl::OkStatus();
+  return rows.ForEachRow([&] {
     faults.emplace_back(KeyFault::Kind::kOrphans, key.parent, std::string(rows.bytes(0)),
                         rows.integer(1),
                         absl::StrCat("rows of ", key.child, " would refer to (",
                                      Excerpt(rows.bytes(0)), "), which is not in ", key.parent));
-  }
+  });
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <optional>
 
+#include "storage/functions/common_sql.h"
 #include "storage/sqlite/frozen_tables.h"
 #include "storage/sqlite/pragma_rules.h"
 
@@ -91,14 +92,15 @@ void Note(int action, std::string_view first, std::string_view second, Authorize
     case SQLITE_SAVEPOINT:
       break;
     case SQLITE_READ:
-      seen.inspects_file |=
+      seen.has_long_steps |=
           IsOneOf(first, {"dbstat"}) || absl::StartsWithIgnoreCase(first, "pragma_");
       break;
     case SQLITE_PRAGMA:
-      seen.inspects_file |= !IsOneOf(first, {"data_version", "page_size"});  // FTS5's, R*Tree's.
+      seen.has_long_steps |= !IsOneOf(first, {"data_version", "page_size"});  // FTS5's, R*Tree's.
       break;
     case SQLITE_FUNCTION:
       seen.counts |= IsOneOf(second, {"count"});
+      seen.has_long_steps |= IsOneOf(second, {kRegexpName});
       break;
     case SQLITE_INSERT:
     case SQLITE_UPDATE:

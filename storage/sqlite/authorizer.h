@@ -25,7 +25,7 @@ struct Authorizer {
     bool changes_schema = false;
     bool drops_table = false;
     bool counts = false;
-    bool inspects_file = false;  // A PRAGMA or dbstat.
+    bool has_long_steps = false;  // A PRAGMA, dbstat or REGEXP.
   };
 
   explicit Authorizer(const FrozenTables& frozen) : frozen(frozen) {}

@@ -100,7 +100,7 @@ absl::Status Connection::FindTraits(Program& program) {
   const bool has_columns = sqlite3_column_count(program.handle) > 0;
   traits.writes =
       sqlite3_stmt_readonly(program.handle) == 0 || (program.trust == Trust::kUser && !has_columns);
-  traits.has_long_steps = seen.inspects_file;
+  traits.has_long_steps = seen.has_long_steps;
   const bool unexplained_write = traits.writes && !seen.changes_rows && !seen.changes_schema;
   if (program.trust == Trust::kUser && (unexplained_write || (seen.counts && !traits.writes))) {
     ABSL_ASSIGN_OR_RETURN(const auto opcodes, Opcodes(*this, program.handle));

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "storage/functions/common_sql.h"
 #include "storage/functions/exact_sql.h"
 #include "storage/hooks/immutable_file.h"
 #include "storage/hooks/sql_memory.h"
@@ -69,6 +70,7 @@ absl::Status Connection::Connect(const char* path) {
   sqlite3_set_authorizer(opened, &Authorizer::Callback, &authorizer_);
   sqlite3_busy_handler(opened, &OnBusy, this);
   if (const int added = AddExactSql(opened); added != SQLITE_OK) return Failure(added);
+  if (const int added = AddCommonSql(opened); added != SQLITE_OK) return Failure(added);
   if (!read_only()) {
     ABSL_RETURN_IF_ERROR(Local<RowFeed>().Install(*this));
   }

@@ -13,9 +13,14 @@ struct DdlReferences {
   // `sql` is one statement that has compiled.
   static DdlReferences Of(std::string_view sql);
 
-  std::vector<std::string> functions;  // And keywords that look like calls, such as CHECK.
+  // And the operator REGEXP, and keywords that look like calls, such as CHECK.
+  std::vector<std::string> functions;
   std::vector<std::string> collations;
   std::optional<std::string> new_index;  // Of a CREATE INDEX.
 };
+
+// Whether `sql` creates a view or trigger that seems to read a table or table function of this
+// name.
+bool MayStoreReadOf(std::string_view sql, std::string_view table);
 
 }  // namespace inkwell::storage

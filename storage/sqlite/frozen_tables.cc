@@ -1,7 +1,11 @@
 #include "storage/sqlite/frozen_tables.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
+#include <algorithm>
+
+#include "storage/functions/common_sql.h"
 #include "storage/functions/exact_sql.h"
 #include "storage/sqlite/connection.h"
 #include "storage/sqlite/ddl_references.h"
@@ -10,14 +14,19 @@
 namespace inkwell::storage {
 namespace {
 
+bool HasKeyword(std::string_view sql, std::string_view keyword) {
+  SqlTokens tokens(sql);
+  for (SqlToken token = tokens.NextCode(); token.kind != SqlToken::kEnd;
+       token = tokens.NextCode()) {
+    if (token.Is(keyword)) return true;
+  }
+  return false;
+}
+
 // A column's collation matters to a write only through an index, a check or a generated column.
 absl::StatusOr<bool> WritesUseCollation(Connection& connection, std::string_view table,
                                         std::string_view definition, std::string_view collation) {
-  SqlTokens tokens(definition);
-  for (SqlToken token = tokens.NextCode(); token.kind != SqlToken::kEnd;
-       token = tokens.NextCode()) {
-    if (token.Is("CHECK") || token.Is("AS")) return true;
-  }
+  if (HasKeyword(definition, "CHECK") || HasKeyword(definition, "AS")) return true;
   constexpr std::string_view kIndexed = R"(
       SELECT 1 FROM pragma_index_list(?1) AS i, pragma_index_xinfo(i.name) AS c
       WHERE i.partial OR c.cid = -2 OR c.coll = ?2 COLLATE NOCASE)";
@@ -44,6 +53,16 @@ absl::StatusOr<std::string> ExactNameIn(Connection& connection, std::string_view
   return "";
 }
 
+// Dialects of regular expressions mostly agree, so ours may serve a check or a trigger. An index or
+// a generated column is damaged by the least difference.
+bool StoresResultOfRegexp(std::string_view type, std::string_view sql) {
+  if (type == "trigger" || !absl::StrContainsIgnoreCase(sql, kRegexpName)) return false;
+  if (type == "table" && !HasKeyword(sql, "AS")) return false;
+  return std::ranges::any_of(DdlReferences::Of(sql).functions, [](const std::string& function) {
+    return absl::EqualsIgnoreCase(function, kRegexpName);
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<FrozenTable>> FindFrozenTables(Connection& connection) {
@@ -51,17 +70,18 @@ absl::StatusOr<std::vector<FrozenTable>> FindFrozenTables(Connection& connection
                         connection.Query("SELECT type, name, tbl_name, sql FROM sqlite_schema "
                                          "WHERE rootpage > 0 OR type = 'trigger'"));
   std::vector<FrozenTable> tables;
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, objects.Step());
-    if (!found) return tables;
+  ABSL_RETURN_IF_ERROR(objects.ForEachRow([&]() -> absl::Status {
     const std::string_view type = objects.bytes(0);
     const std::string_view name = objects.bytes(1);
-    ABSL_ASSIGN_OR_RETURN(const std::string used,
-                          ExactNameIn(connection, type, name, objects.bytes(3)));
-    if (used.empty()) continue;
+    const std::string_view sql = objects.bytes(3);
+    ABSL_ASSIGN_OR_RETURN(std::string used, ExactNameIn(connection, type, name, sql));
+    if (used.empty() && StoresResultOfRegexp(type, sql)) used = "REGEXP";
+    if (used.empty()) return absl::OkStatus();
     tables.emplace_back(std::string(objects.bytes(2)),
                         absl::StrCat("the ", type, " ", name, " uses another program's ", used));
-  }
+    return absl::OkStatus();
+  }));
+  return tables;
 }
 
 absl::Status FrozenTables::Refresh(Connection& connection) {
@@ -86,11 +106,8 @@ absl::Status FrozenTables::ReadIfChanged(Connection& connection) {
       ABSL_ASSIGN_OR_RETURN(
           Statement names,
           connection.Query("SELECT ?1 UNION ALL SELECT name FROM pragma_index_list(?1)", {table}));
-      while (true) {
-        ABSL_ASSIGN_OR_RETURN(const bool found, names.Step());
-        if (!found) break;
-        refusals_.emplace(absl::AsciiStrToLower(names.bytes(0)), refusal);
-      }
+      ABSL_RETURN_IF_ERROR(names.ForEachRow(
+          [&] { refusals_.emplace(absl::AsciiStrToLower(names.bytes(0)), refusal); }));
     }
   }
   schema_version_ = std::move(schema_version);

@@ -2,7 +2,9 @@
 
 #include <absl/strings/match.h>
 
+#include "storage/functions/common_sql.h"
 #include "storage/functions/exact_sql.h"
+#include "storage/functions/series.h"
 #include "storage/sqlite/ddl_references.h"
 #include "storage/sqlite/stored_names.h"
 
@@ -42,7 +44,8 @@ absl::Status CheckCollation(std::string_view name) {
 
 absl::Status CheckReferences(const DdlReferences& references) {
   for (const std::string& name : references.functions) {
-    if (IsExactFunction(name)) return OnlyForQueries(absl::StrCat(name, "()"));
+    if (IsExactFunction(name) || IsCommonFunction(name))
+      return OnlyForQueries(absl::StrCat(name, "()"));
   }
   for (const std::string& name : references.collations) ABSL_RETURN_IF_ERROR(CheckCollation(name));
   return absl::OkStatus();
@@ -52,11 +55,16 @@ absl::Status CheckReferences(const DdlReferences& references) {
 absl::Status CheckIndex(Connection& connection, std::string_view index) {
   ABSL_ASSIGN_OR_RETURN(Statement columns,
                         connection.Query("SELECT coll FROM pragma_index_xinfo(?1)", {index}));
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, columns.Step());
-    if (!found) return absl::OkStatus();
-    ABSL_RETURN_IF_ERROR(CheckCollation(columns.bytes(0)));
-  }
+  return columns.ForEachRow([&] { return CheckCollation(columns.bytes(0)); });
+}
+
+// A table of the user's with the same name hides ours.
+absl::Status CheckSeries(Connection& connection, std::string_view sql) {
+  if (!MayStoreReadOf(sql, kSeriesName)) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(
+      const std::string hidden,
+      connection.QueryText("SELECT 1 FROM pragma_table_list(?1)", {std::string_view(kSeriesName)}));
+  return hidden.empty() ? OnlyForQueries(absl::StrCat(kSeriesName, "()")) : absl::OkStatus();
 }
 
 }  // namespace
@@ -65,6 +73,7 @@ absl::Status GuardSchemaChange(Connection& connection, std::string_view sql,
                                absl::FunctionRef<absl::Status()> change) {
   const DdlReferences references = DdlReferences::Of(sql);
   ABSL_RETURN_IF_ERROR(CheckReferences(references));
+  ABSL_RETURN_IF_ERROR(CheckSeries(connection, sql));
   const bool may_name_reserved = MayNameReserved(sql);
   int64_t before = 0;
   if (may_name_reserved) {
