@@ -1,5 +1,7 @@
 #include "storage/sql/binder.h"
 
+#include <algorithm>
+
 #include "storage/sql/contracts.h"
 
 namespace inkwell::storage {
@@ -54,19 +56,24 @@ absl::Status Binder::Capture(const StoredTemplate& stored) {
       return AboutParameter(kInvalidBinding("a constant must be a value"), names_[index]);
     }
     ABSL_RETURN_IF_ERROR(Bind(index, constant.value()));
-    ++captured_;
   }
   return absl::OkStatus();
 }
 
-absl::Status Binder::BindByName(const Bindings& bindings,
-                                std::span<const v1::StatementResult* const> earlier) {
+absl::Status Binder::BindSomeByName(const Bindings& bindings,
+                                    std::span<const v1::StatementResult* const> earlier) {
   for (const v1::Binding& binding : bindings) {
     ABSL_ASSIGN_OR_RETURN(const int index, Claim(binding.name(), State::kBound));
     const absl::StatusOr<const v1::Value*> value = Resolve(binding, earlier);
     if (!value.ok()) return AboutParameter(value.status(), names_[index]);
     ABSL_RETURN_IF_ERROR(Bind(index, **value));
   }
+  return absl::OkStatus();
+}
+
+absl::Status Binder::BindByName(const Bindings& bindings,
+                                std::span<const v1::StatementResult* const> earlier) {
+  ABSL_RETURN_IF_ERROR(BindSomeByName(bindings, earlier));
   const auto* open = std::ranges::find(states_, State::kOpen);
   if (open == states_.end()) return absl::OkStatus();
   const std::string_view hint =
@@ -76,9 +83,12 @@ absl::Status Binder::BindByName(const Bindings& bindings,
 }
 
 absl::Status Binder::CheckCount(const Values& values) const {
-  const int wanted = static_cast<int>(names_.size()) - captured_;
+  const int wanted = static_cast<int>(names_.size()) - claimed_;
   if (values.size() == wanted) return absl::OkStatus();
-  return kInvalidBinding("the statement takes ", wanted, " values, but was given ", values.size());
+  return kInvalidBinding(
+      "the statement takes ", wanted, " values",
+      std::ranges::contains(states_, State::kBound) ? " besides its `bindings`" : "",
+      ", but was given ", values.size());
 }
 
 absl::StatusOr<std::span<const Cell>> Binder::EncodeByPosition(const Values& values) {
@@ -98,7 +108,7 @@ absl::Status Binder::BindByPosition(const Values& values) {
   ABSL_RETURN_IF_ERROR(CheckCount(values));
   int index = 0;
   for (const v1::Value& value : values) {
-    while (states_[index] == State::kCaptured) ++index;
+    while (states_[index] != State::kOpen) ++index;
     ABSL_RETURN_IF_ERROR(Bind(index++, value));
   }
   return absl::OkStatus();
@@ -120,6 +130,7 @@ absl::StatusOr<int> Binder::Claim(std::string_view name, State state) {
                           names_[index]);
   }
   states_[index] = state;
+  ++claimed_;
   return index;
 }
 

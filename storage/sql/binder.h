@@ -26,14 +26,19 @@ class Binder {
   // Takes a template's parameter contracts and constants. Call it before the others.
   absl::Status Capture(const StoredTemplate& stored);
 
-  // Each binds all parameters that were not captured. `earlier` is what a ResultRef can reach.
+  // Leaves the other parameters to BindByPosition. `earlier` is what a ResultRef can reach.
+  absl::Status BindSomeByName(const Bindings& bindings,
+                              std::span<const v1::StatementResult* const> earlier);
+
+  // Each binds all parameters that were not captured or bound by name.
   absl::Status BindByName(const Bindings& bindings,
                           std::span<const v1::StatementResult* const> earlier);
   absl::Status BindByPosition(const Values& values);
 
-  // What BindByPosition would bind, if nothing was captured. Valid until the next call.
+  // What BindByPosition would bind, unless has_claimed. Valid until the next call.
   absl::StatusOr<std::span<const Cell>> EncodeByPosition(const Values& values);
-  bool has_captured() const { return captured_ > 0; }
+  // Whether a parameter was captured or bound by name.
+  bool has_claimed() const { return claimed_ > 0; }
 
   // The parameters that were not captured, in order.
   std::vector<std::string> OpenNames() const;
@@ -52,7 +57,7 @@ class Binder {
   const std::vector<std::string>& names_;
   absl::InlinedVector<State, 32> states_;
   absl::InlinedVector<const Codec*, 8> codecs_;  // By parameter; empty without contracts.
-  int captured_ = 0;
+  int claimed_ = 0;
   std::vector<Cell> encoded_;
   std::vector<std::string> scratches_;
   absl::flat_hash_map<std::string_view, int> indexes_;  // Only if there are many parameters.

@@ -115,14 +115,17 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
   const bool named = !request_.bindings().empty();
   const bool positional = !request_.args().empty();
   const bool batch = request_.is_batch() || !request_.batch().empty();
-  if (named + positional + batch > 1) {
-    return kInvalidBinding("use only one of `bindings`, `args` and `batch`");
+  if (positional && (named || batch)) {
+    return kInvalidBinding("`args` cannot go with `bindings` or `batch`");
   }
   if (source_.stored) {
     ABSL_RETURN_IF_ERROR(binder_.Capture(*source_.stored));
   }
+  if (batch) {
+    ABSL_RETURN_IF_ERROR(binder_.BindSomeByName(request_.bindings(), earlier));
+  }
   if (!runs_) return absl::OkStatus();
-  if (request_.batch_size() >= kRowsForBulkInsert && !binder_.has_captured() &&
+  if (request_.batch_size() >= kRowsForBulkInsert && !binder_.has_claimed() &&
       !must_match_columns_) {
     ABSL_RETURN_IF_ERROR(TryBulkInsert());
   }

@@ -124,6 +124,29 @@ TEST_P(StatementTest, ABindingMustBeCompleteAndUnambiguous) {
               FailsSaying(Code::kInvalidArgument, "prize"));
 }
 
+TEST_P(StatementTest, BindingsHoldForEveryRowOfABatch) {
+  Must("CREATE TABLE price(day, payload, source)");
+  constexpr char kInsert[] = "INSERT INTO price VALUES (?, :payload, :source)";
+  const v1::Binding source = Named("source", DecimalValue("1.50"));
+  for (const int size : {0, 2, 300}) {
+    std::vector<v1::Row> days;
+    for (int day = 1; day <= size; ++day) days.push_back(BatchRow(day));
+    const auto results =
+        Send({Sql("DELETE FROM price"), Sql("SELECT 'p'"),
+              Sql(kInsert, Named("payload", ResultOf(1)), source, days, ExpectRows(size))});
+    ASSERT_OK(results);
+    EXPECT_EQ(Rows("SELECT count(DISTINCT day) FROM price WHERE payload = 'p' AND source = '1.50'"),
+              Lines{absl::StrCat(size)});
+  }
+  EXPECT_THAT(Read(Sql("SELECT :a, :b, :c", Named("b", 0), BatchRow(1, 2), BatchRow(3, 4))),
+              ElementsAre("1|0|2", "3|0|4"));
+  for (const v1::Statement& statement :
+       {Sql(kInsert, source, BatchRow(1)), Sql(kInsert, source, BatchRow(1, 2, 3)),
+        Sql(kInsert, Named("unknown", 1), std::vector<v1::Row>())}) {
+    ExpectRefused(statement, Code::kInvalidArgument, "INVALID_BINDING");
+  }
+}
+
 TEST_P(StatementTest, AnEmptyBatchRunsNothing) {
   const std::vector<v1::Row> none;
   constexpr char kInsert[] = "INSERT INTO item(tag) VALUES (?1) RETURNING id";
