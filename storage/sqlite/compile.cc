@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/error_position.h"
 #include "storage/sqlite/pragma_rules.h"
 #include "storage/sqlite/quoted_strings.h"
 
@@ -62,7 +63,11 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
   const char* tail = nullptr;
   const int code = sqlite3_prepare_v3(handle(), text.c_str(), static_cast<int>(text.size() + 1),
                                       SQLITE_PREPARE_PERSISTENT, &program->handle, &tail);
-  if (code != SQLITE_OK) return Failure(code);
+  if (code != SQLITE_OK) {
+    const absl::Status failure = Failure(code);
+    return trust == Trust::kUser ? WithPosition(failure, sql, sqlite3_error_offset(handle()))
+                                 : failure;
+  }
   if (program->handle == nullptr) return kInvalidSql("the SQL holds no statement");
   if (HoldsStatement(handle(), tail)) {
     authorizer_.refusal.clear();

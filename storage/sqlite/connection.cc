@@ -158,8 +158,8 @@ absl::Status Connection::CheckDeferredKeys() const {
   int unused = 0;
   sqlite3_db_status(handle(), SQLITE_DBSTATUS_DEFERRED_FKS, &broken, &unused, 0);
   if (broken == 0) return absl::OkStatus();
-  return kConstraintViolation.With("deferred FOREIGN KEY constraint failed",
-                                   SQLITE_CONSTRAINT_FOREIGNKEY);
+  return ConstraintFailure(kConstraintViolation, "deferred FOREIGN KEY constraint failed",
+                           SQLITE_CONSTRAINT_FOREIGNKEY);
 }
 
 absl::Status Connection::CheckSupervision() {

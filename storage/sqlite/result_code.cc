@@ -9,6 +9,35 @@
 #include "storage/hooks/temp_files.h"
 
 namespace inkwell::storage {
+namespace {
+
+std::string_view ConstraintName(int code, std::string_view message) {
+  switch (code) {
+    case SQLITE_CONSTRAINT_CHECK:
+      return "check";
+    case SQLITE_CONSTRAINT_DATATYPE:
+      return "datatype";
+    case SQLITE_CONSTRAINT_FOREIGNKEY:
+      return "foreign_key";
+    case SQLITE_CONSTRAINT_NOTNULL:
+      return "not_null";
+    case SQLITE_CONSTRAINT_PRIMARYKEY:
+    case SQLITE_CONSTRAINT_ROWID:
+      return "primary_key";
+    case SQLITE_CONSTRAINT_TRIGGER:  // SQLite runs a key's RESTRICT as a trigger.
+      return message == "FOREIGN KEY constraint failed" ? "foreign_key" : "trigger";
+    case SQLITE_CONSTRAINT_UNIQUE:
+      return "unique";
+    default:
+      return "other";
+  }
+}
+
+}  // namespace
+
+absl::Status ConstraintFailure(const ErrorKind& kind, std::string_view message, int code) {
+  return WithMetadata(kind.With(message, code), "constraint", ConstraintName(code, message));
+}
 
 absl::Status StatusOfResultCode(int code, std::string_view message, int system_error,
                                 const Settings& settings) {
@@ -16,7 +45,7 @@ absl::Status StatusOfResultCode(int code, std::string_view message, int system_e
     case SQLITE_CONSTRAINT_UNIQUE:
     case SQLITE_CONSTRAINT_PRIMARYKEY:
     case SQLITE_CONSTRAINT_ROWID:
-      return kUniqueViolation.With(message, code);
+      return ConstraintFailure(kUniqueViolation, message, code);
     case kTempFilesFullCode:
       return PastLimit(kTempFilesTooLarge, "the running statements need too much temporary space",
                        "max-temp-size", settings.max_temp_size);
@@ -39,7 +68,7 @@ absl::Status StatusOfResultCode(int code, std::string_view message, int system_e
     case SQLITE_AUTH:
       return kForbiddenSql.With(message, code);
     case SQLITE_CONSTRAINT:
-      return kConstraintViolation.With(message, code);
+      return ConstraintFailure(kConstraintViolation, message, code);
     case SQLITE_TOOBIG:
       return PastLimit(kValueTooLarge, "a value or row is too large", "max-value-size",
                        settings.max_value_size);
