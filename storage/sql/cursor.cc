@@ -36,10 +36,6 @@ bool IsEmptyBatch(const v1::Statement& request) {
   return true;
 }
 
-void SetValidText(std::string_view text, std::string& field) {
-  IsUtf8(text) ? field.assign(text) : field.assign(Excerpt(text, text.size()));
-}
-
 }  // namespace
 
 absl::StatusOr<Source> Source::Compile(Connection& connection, const v1::Statement& request) {
@@ -63,12 +59,16 @@ absl::StatusOr<Source> Source::Compile(Connection& connection, const v1::Stateme
 
 void DescribeColumns(const Statement& statement, std::span<const Codec* const> codecs,
                      Columns& columns) {
-  for (int i = 0, count = statement.column_count(); i < count; ++i) {
+  for (size_t i = 0; const ColumnDescription& description : statement.columns()) {
     v1::Column& column = *columns.Add();
-    SetValidText(statement.column_name(i), *column.mutable_name());
-    const std::string_view type = statement.declared_type(i);
-    if (!type.empty()) SetValidText(type, *column.mutable_declared_type());
+    column.set_name(description.name);
+    if (!description.declared_type.empty()) column.set_declared_type(description.declared_type);
+    if (!description.table.empty()) {
+      column.set_table(description.table);
+      column.set_origin(description.origin);
+    }
     if (!codecs.empty() && codecs[i] != nullptr) column.set_kind(codecs[i]->kind());
+    ++i;
   }
 }
 

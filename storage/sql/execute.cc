@@ -55,7 +55,8 @@ absl::Status CollectResult(Cursor& cursor, ResponseBudget& budget, v1::Statement
   cursor.ReadColumns(*result.mutable_columns());
   size_t header_bytes = 8;
   for (const v1::Column& column : result.columns()) {
-    header_bytes += 4 + column.name().size() + column.declared_type().size();
+    header_bytes += 4 + column.name().size() + column.declared_type().size() +
+                    column.table().size() + column.origin().size();
   }
   ABSL_RETURN_IF_ERROR(budget.Spend(header_bytes));
   while (found) {

@@ -82,7 +82,9 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
     program->traits.has_quoted_strings = true;
     ABSL_RETURN_IF_ERROR(CheckQuotedNames(sql));
   }
-  program->memory = sql.size() + sqlite3_stmt_status(program->handle, SQLITE_STMTSTATUS_MEMUSED, 0);
+  program->memory = sql.size() +
+                    sqlite3_stmt_status(program->handle, SQLITE_STMTSTATUS_MEMUSED, 0) +
+                    sqlite3_column_count(program->handle) * sizeof(ColumnDescription);
   return program;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "storage/sqlite/connection.h"
 #include "storage/sqlite/quoted_strings.h"
 
@@ -13,6 +14,11 @@ namespace {
 
 constexpr int kLeastBriefPenalty = 4;
 constexpr int kMostBriefPenalty = 4096;
+
+std::string ValidText(const char* text_or_null) {
+  const std::string_view text = absl::NullSafeStringView(text_or_null);
+  return Excerpt(text, text.size());
+}
 
 }  // namespace
 
@@ -70,6 +76,7 @@ absl::StatusOr<bool> Statement::Step() {
   }
   connection_->WillStep(*program_);
   const int code = sqlite3_step(handle());
+  if (!started_) NoteFirstStep();
   // The step compiles again after a change of schema, which may have taken a column away.
   if (met_quoted_string) [[unlikely]] {
     met_quoted_string = false;
@@ -81,6 +88,13 @@ absl::StatusOr<bool> Statement::Step() {
     program_->names_in_doubt = false;
   }
   return code == SQLITE_ROW;
+}
+
+// Only a first step can compile the statement again.
+void Statement::NoteFirstStep() {
+  started_ = true;
+  if (sqlite3_stmt_status(handle(), SQLITE_STMTSTATUS_REPREPARE, /*resetFlg=*/1) == 0) return;
+  program_->columns.clear();
 }
 
 absl::Status Statement::Failure(int code) {
@@ -97,14 +111,25 @@ void Statement::NoteBrevity(bool brief) {
   if (!brief) program_->brief_runs_to_skip = penalty;
 }
 
-void Statement::Reset() { sqlite3_reset(handle()); }
+void Statement::Reset() {
+  sqlite3_reset(handle());
+  started_ = false;
+}
 
 std::string_view Statement::column_name(int index) const {
   return absl::NullSafeStringView(sqlite3_column_name(handle(), index));
 }
 
-std::string_view Statement::declared_type(int index) const {
-  return absl::NullSafeStringView(sqlite3_column_decltype(handle(), index));
+const std::vector<ColumnDescription>& Statement::columns() const {
+  std::vector<ColumnDescription>& columns = program_->columns;
+  if (!columns.empty()) return columns;
+  for (int i = 0, count = column_count(); i < count; ++i) {
+    columns.emplace_back(ValidText(sqlite3_column_name(handle(), i)),
+                         ValidText(sqlite3_column_decltype(handle(), i)),
+                         ValidText(sqlite3_column_table_name(handle(), i)),
+                         ValidText(sqlite3_column_origin_name(handle(), i)));
+  }
+  return columns;
 }
 
 void Statement::NoteEmptyValue() const {

@@ -28,6 +28,14 @@ struct Traits {
   bool has_quoted_strings = false;  // In the schema objects that it uses; see quoted_strings.h.
 };
 
+// All in valid UTF-8. The table and its column are empty for an expression.
+struct ColumnDescription {
+  std::string name;
+  std::string declared_type;
+  std::string table;
+  std::string origin;
+};
+
 // A compiled statement, as the cache keeps it.
 struct Program {
   Program() = default;
@@ -41,6 +49,7 @@ struct Program {
   size_t memory = 0;
   StatementTotal* total = nullptr;           // Where its runs are counted. Set on first use.
   std::vector<std::string> parameter_names;  // Filled on first use.
+  std::vector<ColumnDescription> columns;    // Filled on first use after each compilation.
   // See RequestScope::Terms. The first grows for as long as the statement is not brief.
   int brief_penalty = 0;
   int brief_runs_to_skip = 0;
@@ -83,7 +92,7 @@ class Statement {
   // A change of schema can change the columns, so read these after the first step.
   int column_count() const { return traits().hides_columns ? 0 : sqlite3_column_count(handle()); }
   std::string_view column_name(int index) const;
-  std::string_view declared_type(int index) const;
+  const std::vector<ColumnDescription>& columns() const;
 
   // Of the current row; valid until the next step. The typed ones convert as SQLite does. A value
   // that SQLite has no memory for comes out empty, and the next step then fails.
@@ -94,12 +103,14 @@ class Statement {
  private:
   absl::Status BindCell(int index, const Cell& cell, bool copy);
   absl::Status Failure(int code);
+  void NoteFirstStep();
   void NoteBrevity(bool brief);
   std::string_view BytesOf(const void* data, int size) const;
   void NoteEmptyValue() const;
 
   Connection* connection_;
   std::shared_ptr<Program> program_;
+  bool started_ = false;
   mutable bool lost_value_ = false;
 };
 
