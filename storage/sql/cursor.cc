@@ -177,6 +177,9 @@ absl::StatusOr<bool> Cursor::Next() {
     if (changes_rows && !running_) connection_.Local<RequestCounters>().BeginStatement();
     const absl::StatusOr<bool> stepped = runs_ ? source_.statement.Step() : false;
     running_ = stepped.value_or(false);
+    if (changes_rows && stepped.ok()) {
+      ABSL_RETURN_IF_ERROR(source_.statement.CheckEntityTokens());
+    }
     if (must_match_columns_ && stepped.ok()) {
       must_match_columns_ = false;
       ABSL_ASSIGN_OR_RETURN(codecs_,

@@ -16,6 +16,7 @@ absl::Status DescribeDefinition(Connection& connection, const StoredTemplate& st
                                 v1::DescribeResponse& response) {
   ABSL_ASSIGN_OR_RETURN(Statement statement,
                         connection.PrepareAfresh(stored.definition.sql(), Trust::kUser));
+  ABSL_RETURN_IF_ERROR(statement.CheckEntityTokens());
   Binder binder(statement);
   ABSL_RETURN_IF_ERROR(binder.Capture(stored));
   ABSL_ASSIGN_OR_RETURN(const auto codecs, MatchColumns(statement, stored.columns, more_columns));

@@ -132,6 +132,9 @@ int Authorizer::Callback(void* self, int action, const char* first, const char* 
                          const char* database, const char* trigger) {
   auto& authorizer = *static_cast<Authorizer*>(self);
   Note(action, absl::NullSafeStringView(first), absl::NullSafeStringView(second), authorizer.seen);
+  if (action == SQLITE_UPDATE && authorizer.trust == Trust::kUser) {
+    authorizer.updates.NoteAssignment(first, second);
+  }
   Refusal refusal = JudgeFrozen(action, absl::NullSafeStringView(first), authorizer);
   if (!refusal && (authorizer.trust == Trust::kUser || trigger != nullptr)) {
     refusal =

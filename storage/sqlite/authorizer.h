@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "storage/sqlite/token_updates.h"
+
 namespace inkwell::storage {
 
 class FrozenTables;
@@ -37,7 +39,8 @@ struct Authorizer {
   const FrozenTables& frozen;
   Trust trust = Trust::kUser;
   Seen seen;
-  std::string refusal;  // Why it last said no.
+  TokenUpdates updates;  // Of a user's statement.
+  std::string refusal;   // Why it last said no.
 };
 
 }  // namespace inkwell::storage

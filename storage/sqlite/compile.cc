@@ -59,6 +59,7 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
   program->trust = trust;
   authorizer_.trust = trust;
   authorizer_.seen = {};
+  authorizer_.updates.clear();
   const std::string& text = stand_in ? stand_in->sql : program->sql;
   const char* tail = nullptr;
   const int code = sqlite3_prepare_v3(handle(), text.c_str(), static_cast<int>(text.size() + 1),
@@ -75,6 +76,7 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
     return kInvalidSql(
         "the SQL holds more than one statement; send each as a Statement of its own");
   }
+  program->updates = authorizer_.updates;
   ABSL_RETURN_IF_ERROR(FindTraits(*program));
   program->traits.hides_columns =
       stand_in ? !stand_in->has_columns : program->traits.changes_schema;

@@ -120,6 +120,7 @@ class Connection {
   void WillStep(const Program& program) {
     authorizer_.trust = program.trust;  // A step may compile again.
     authorizer_.seen.drops_table = false;
+    authorizer_.updates.clear();
     if (request_ != nullptr) request_->wrote_ |= program.traits.writes;
   }
   bool brief() const { return request_ != nullptr && request_->terms_.brief; }

@@ -95,6 +95,7 @@ void Statement::NoteFirstStep() {
   started_ = true;
   if (sqlite3_stmt_status(handle(), SQLITE_STMTSTATUS_REPREPARE, /*resetFlg=*/1) == 0) return;
   program_->columns.clear();
+  program_->updates = connection_->authorizer_.updates;
 }
 
 absl::Status Statement::Failure(int code) {

@@ -50,6 +50,7 @@ struct Program {
   StatementTotal* total = nullptr;           // Where its runs are counted. Set on first use.
   std::vector<std::string> parameter_names;  // Filled on first use.
   std::vector<ColumnDescription> columns;    // Filled on first use after each compilation.
+  TokenUpdates updates;                      // Those that are yet to pass their check.
   // See RequestScope::Terms. The first grows for as long as the statement is not brief.
   int brief_penalty = 0;
   int brief_runs_to_skip = 0;
@@ -85,6 +86,12 @@ class Statement {
   absl::Status ForEachRow(Visit visit);
   absl::Status RunToEnd() {
     return ForEachRow([] {});
+  }
+  // Fails if it changes entities without their tokens. A change of schema can change the answer, so
+  // ask after the first step, and roll back after a failure.
+  absl::Status CheckEntityTokens() const {
+    if (program_->updates.empty() || traits().changes_schema) return absl::OkStatus();
+    return program_->updates.Check(*connection_);
   }
   // Makes it ready to run again, with the same bindings.
   void Reset();

@@ -38,7 +38,7 @@ TEST_P(EntityTest, ADamagedRowIsAnErrorWhateverIsSelected) {
   request.add_fields("Id");
   for (const std::string damage : {"Notional = 'x'", "Tenant = ' '", "__cohesive_token = ' '"}) {
     MustPut(RunOf("a"));
-    Must("UPDATE runs SET " + damage);
+    Outsider(daemon.database()).Rows("UPDATE runs SET " + damage);
     EXPECT_THAT(caller().GetEntity(request), Fails(Code::kDataLoss, "BROKEN_CONTRACT")) << damage;
     Must("DELETE FROM runs");
   }
