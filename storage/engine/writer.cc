@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <limits>
 #include <ranges>
 
 #include "base/busy_poll.h"
@@ -17,14 +16,6 @@ namespace {
 // A group takes no more jobs after this long, or this many bytes of requests.
 constexpr Duration kMaxGroupTime = std::chrono::milliseconds(5);
 constexpr size_t kMaxGroupBytes = 8 * kMiB;
-
-// A job that keeps finished neighbours waiting for this long is run again after their commit.
-constexpr Duration kMaxNeighbourDelay = std::chrono::milliseconds(50);
-constexpr ErrorKind kDelaysNeighbours{Code::kInternal, "DELAYS_NEIGHBOURS"};
-
-// A savepoint copies each page that its job changes, so groups go without until a job fails after
-// it wrote. That group is run again with savepoints, and so are the next ones for this long.
-constexpr Duration kSavepointPeriod = std::chrono::seconds(1);
 
 }  // namespace
 
@@ -149,36 +140,26 @@ absl::Status Writer::CheckWhileLockedOut(TimePoint since) {
 }
 
 void Writer::RunGroup() {
-  size_t max_size = std::numeric_limits<size_t>::max();
-  if (!next_group_sizes_.empty()) {
-    max_size = next_group_sizes_.back();
-    next_group_sizes_.pop_back();
-  }
   const TimePoint began = Clock::now();
-  const bool savepoints = began < savepoints_until_;
+  rerun_.BeginGroup(began);
   size_t bytes = 0;
-  for (TimePoint now = began;
-       group_.size() < max_size && bytes < kMaxGroupBytes && now - began < kMaxGroupTime;
+  for (TimePoint now = began; group_.size() < rerun_.max_group_size() && bytes < kMaxGroupBytes &&
+                              now - began < kMaxGroupTime;
        now = Clock::now()) {
     Job* const job = NextInGroup();
     if (job == nullptr) break;
     const size_t predecessors = group_.size();
     const RequestScope request(connection_, {.may_change_schema = job->may_change_schema});
-    absl::Status status = RunJob(*job, now, savepoints && predecessors > 0);
+    group_.push_back({job, RunJob(*job, now, rerun_.NeedsSavepoint(predecessors))});
     announcement_due_ |= request.announces_commit();
-    const bool failed = !status.ok();
-    const bool gave_way = kDelaysNeighbours.Is(status);
-    group_.push_back({job, std::move(status)});
     if (job->outside_transaction) return connection_.Rollback();
-    // The first job met only committed data, so its failure is final at once.
-    if (failed && predecessors == 0) return connection_.Rollback();
-    // The others are lost or must not wait. They get a commit of their own, and this job is run
-    // again after it, since its failure may have rested on what they did.
-    if (gave_way || !connection_.in_transaction()) return RequeueGroup({predecessors});
-    if (failed && request.wrote()) {
-      savepoints_until_ = Clock::now() + kSavepointPeriod;
-      if (!savepoints) return RequeueGroup({predecessors + 1});
-    }
+    const RerunPolicy::Verdict verdict =
+        rerun_.Judge({.status = group_.back().status,
+                      .predecessors = predecessors,
+                      .transaction_is_open = connection_.in_transaction(),
+                      .wrote = request.wrote()});
+    if (verdict == RerunPolicy::Verdict::kAnswerNow) return connection_.Rollback();
+    if (verdict == RerunPolicy::Verdict::kRunAgain) return RequeueGroup();
     if (job->exclusive) break;
     bytes += job->bytes;
   }
@@ -193,9 +174,11 @@ Job* Writer::NextInGroup() {
 
 absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
   ABSL_RETURN_IF_ERROR(job.Check(start, drain_deadline_));
-  const auto check = [&] {
+  const auto check = [&]() -> absl::Status {
     const TimePoint now = Clock::now();
-    if (!group_.empty() && now - start > kMaxNeighbourDelay) return kDelaysNeighbours();
+    if (!group_.empty()) {
+      ABSL_RETURN_IF_ERROR(RerunPolicy::CheckNeighbourDelay(now - start));
+    }
     return job.Check(now, drain_deadline_);
   };
   const Supervision supervision(connection_, check);
@@ -217,7 +200,7 @@ void Writer::Commit() {
   const bool observed = listeners_.on_commit && !group_.empty();
   const TimePoint began = observed ? Clock::now() : TimePoint();
   displacement_ = primary_.CheckInPlace();
-  if (!displacement_.ok()) return RequeueGroup({});
+  if (!displacement_.ok()) return RequeueGroup();
   absl::Status status = CommitToWal(connection_);
   if (observed && status.ok()) listeners_.on_commit(group_.size(), Clock::now() - began);
   announced_ = status.ok() && std::exchange(announcement_due_, false);
@@ -226,14 +209,14 @@ void Writer::Commit() {
   if (kOutcomeUnknown.Is(status)) {
     spdlog::error("{}", Printable(status.message()));
   } else if (group_.size() > 1) {
-    return RequeueGroup(std::vector<size_t>(group_.size(), 1));  // Each meets its own fate.
+    rerun_.RunEachAlone(group_.size());  // Each meets its own fate.
+    return RequeueGroup();
   }
   for (Answer& answer : group_) answer.status = status;
 }
 
-void Writer::RequeueGroup(std::vector<size_t> sizes) {
+void Writer::RequeueGroup() {
   connection_.Rollback();
-  next_group_sizes_.append_range(std::move(sizes));
   absl::MutexLock lock(mutex_);
   for (const Answer& answer : std::views::reverse(group_)) queue_.PushFront(answer.job);
   group_.clear();
@@ -246,7 +229,10 @@ void Writer::MakeRoomIfDiskIsFull() {
   if (std::ranges::none_of(group_, found_no_room) || WalSyncFailed(connection_.handle())) return;
   const absl::StatusOr<Checkpointer::Outcome> copy = checkpointer_.CopyAll();
   const bool gained = copy.ok() && copy->emptied && copy->had_frames;
-  if (gained && group_.size() == 1 && !group_[0].job->exclusive) RequeueGroup({1});
+  if (gained && group_.size() == 1 && !group_[0].job->exclusive) {
+    rerun_.RunEachAlone(1);
+    RequeueGroup();
+  }
 }
 
 bool Writer::HaltIfUnsafe() {

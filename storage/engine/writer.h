@@ -10,6 +10,7 @@
 
 #include "storage/engine/checkpointer.h"
 #include "storage/engine/primary.h"
+#include "storage/engine/rerun_policy.h"
 #include "storage/engine/statistics.h"
 #include "storage/engine/write_queue.h"
 #include "storage/engine/writer_listeners.h"
@@ -49,7 +50,7 @@ class Writer {
   Job* NextInGroup();
   absl::Status RunJob(Job& job, TimePoint start, bool in_savepoint);
   void Commit();
-  void RequeueGroup(std::vector<size_t> sizes);
+  void RequeueGroup();
   void FailQueued(absl::FunctionRef<absl::Status(const Job&)> check);
   void MakeRoomIfDiskIsFull();
   bool HaltIfUnsafe();
@@ -71,8 +72,7 @@ class Writer {
 
   // The thread's own.
   std::vector<Answer> group_;
-  std::vector<size_t> next_group_sizes_;  // Caps on the next groups, last first.
-  TimePoint savepoints_until_;
+  RerunPolicy rerun_;
   bool announcement_due_ = false;  // At the next commit.
   bool announced_ = false;
   bool halted_ = false;
