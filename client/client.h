@@ -91,6 +91,7 @@ class Client {
   // Stores a mapping, and makes or adopts its table. client/entity.h builds these requests.
   absl::StatusOr<v1::RegisterEntityResponse> RegisterEntity(
       const v1::RegisterEntityRequest& request, CallOptions options = {});
+  absl::StatusOr<v1::ListEntityTypesResponse> ListEntityTypes(CallOptions options = {});
   absl::StatusOr<v1::UpsertEntitiesResponse> UpsertEntities(
       const v1::UpsertEntitiesRequest& request, CallOptions options = {});
   void UpsertEntities(const v1::UpsertEntitiesRequest& request,
@@ -156,10 +157,17 @@ class Client {
                                                             CallOptions options = {});
 
   absl::StatusOr<v1::GetStatusResponse> GetStatus(CallOptions options = {});
+  // The calls that are running or waiting, and the open transactions.
+  absl::StatusOr<v1::ListActivityResponse> ListActivity(CallOptions options = {});
+  // Makes one of those fail soon, and change nothing.
+  absl::Status CancelActivity(uint64_t id, CallOptions options = {});
+  // What each statement has cost since the daemon started.
+  absl::StatusOr<v1::ListStatementsResponse> ListStatements(CallOptions options = {});
 
   // Succeeds if the daemon answers and does all of its work. It needs no token.
   absl::Status CheckHealth(CallOptions options = {});
   // None of these has a deadline unless `options` gives one.
+  absl::StatusOr<v1::ListTablesResponse> ListTables(CallOptions options = {});
   absl::StatusOr<v1::CheckResponse> Check(CallOptions options = {});
   absl::StatusOr<v1::CheckpointResponse> Checkpoint(CallOptions options = {});
   absl::StatusOr<v1::VacuumResponse> Vacuum(CallOptions options = {});

@@ -7,6 +7,7 @@ namespace inkwell {
 namespace {
 
 constexpr client_internal::Method kRegisterEntity{"/inkwell.v1.EntityService/RegisterEntity"};
+constexpr client_internal::Method kListEntityTypes{"/inkwell.v1.EntityService/ListEntityTypes"};
 constexpr client_internal::Method kUpsertEntities{"/inkwell.v1.EntityService/UpsertEntities",
                                                   v1::Call::kUpsertEntitiesFieldNumber};
 constexpr client_internal::Method kGetEntity{"/inkwell.v1.EntityService/GetEntity",
@@ -21,6 +22,11 @@ constexpr client_internal::Method kListEntities{"/inkwell.v1.EntityService/ListE
 absl::StatusOr<v1::RegisterEntityResponse> Client::RegisterEntity(
     const v1::RegisterEntityRequest& request, CallOptions options) {
   return dispatcher_->Await<v1::RegisterEntityResponse>(kRegisterEntity, request, options);
+}
+
+absl::StatusOr<v1::ListEntityTypesResponse> Client::ListEntityTypes(CallOptions options) {
+  return dispatcher_->Await<v1::ListEntityTypesResponse>(kListEntityTypes,
+                                                         v1::ListEntityTypesRequest(), options);
 }
 
 absl::StatusOr<v1::UpsertEntitiesResponse> Client::UpsertEntities(

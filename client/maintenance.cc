@@ -1,4 +1,4 @@
-// The part of Client that checks, compacts and backs up the database.
+// The part of Client that measures, checks, compacts and backs up the database.
 #include "client/client.h"
 #include "client/internal/dispatcher.h"
 #include "client/internal/long_call.h"
@@ -7,12 +7,18 @@
 namespace inkwell {
 namespace {
 
+constexpr client_internal::Method kListTables{"/inkwell.v1.AdminService/ListTables"};
 constexpr client_internal::Method kCheck{"/inkwell.v1.AdminService/Check"};
 constexpr client_internal::Method kCheckpoint{"/inkwell.v1.AdminService/Checkpoint"};
 constexpr client_internal::Method kVacuum{"/inkwell.v1.AdminService/Vacuum"};
 constexpr char kBackupPath[] = "/inkwell.v1.AdminService/Backup";
 
 }  // namespace
+
+absl::StatusOr<v1::ListTablesResponse> Client::ListTables(CallOptions options) {
+  ABSL_RETURN_IF_ERROR(client_internal::LiftDefaultDeadline(*this, options));
+  return dispatcher_->Await<v1::ListTablesResponse>(kListTables, v1::ListTablesRequest(), options);
+}
 
 absl::StatusOr<v1::CheckResponse> Client::Check(CallOptions options) {
   ABSL_RETURN_IF_ERROR(client_internal::LiftDefaultDeadline(*this, options));

@@ -10,6 +10,25 @@ absl::StatusOr<v1::GetStatusResponse> Client::GetStatus(CallOptions options) {
   return dispatcher_->Await<v1::GetStatusResponse>(kGetStatus, v1::GetStatusRequest(), options);
 }
 
+absl::StatusOr<v1::ListActivityResponse> Client::ListActivity(CallOptions options) {
+  constexpr client_internal::Method kListActivity{"/inkwell.v1.AdminService/ListActivity"};
+  return dispatcher_->Await<v1::ListActivityResponse>(kListActivity, v1::ListActivityRequest(),
+                                                      options);
+}
+
+absl::Status Client::CancelActivity(uint64_t id, CallOptions options) {
+  constexpr client_internal::Method kCancelActivity{"/inkwell.v1.AdminService/CancelActivity"};
+  v1::CancelActivityRequest request;
+  request.set_id(id);
+  return dispatcher_->Await<v1::CancelActivityResponse>(kCancelActivity, request, options).status();
+}
+
+absl::StatusOr<v1::ListStatementsResponse> Client::ListStatements(CallOptions options) {
+  constexpr client_internal::Method kListStatements{"/inkwell.v1.AdminService/ListStatements"};
+  return dispatcher_->Await<v1::ListStatementsResponse>(kListStatements,
+                                                        v1::ListStatementsRequest(), options);
+}
+
 absl::Status Client::CheckHealth(CallOptions options) {
   constexpr client_internal::Method kCheckHealth{"/grpc.health.v1.Health/Check"};
   constexpr ErrorKind kNotServing{absl::StatusCode::kUnavailable, "NOT_SERVING"};

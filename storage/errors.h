@@ -74,6 +74,11 @@ inline constexpr ErrorKind kTransactionTimedOut{Code::kAborted, "TRANSACTION_TIM
 inline constexpr ErrorKind kNotCommitted{Code::kAborted, "NOT_COMMITTED"};
 inline constexpr ErrorKind kSnapshotTooOld{Code::kAborted, "SNAPSHOT_TOO_OLD"};
 
+// Cancelling a call.
+inline constexpr ErrorKind kCancelledByOperator{Code::kCancelled, "CANCELLED_BY_OPERATOR"};
+inline constexpr ErrorKind kUnknownActivity{Code::kNotFound, "UNKNOWN_ACTIVITY"};
+inline constexpr ErrorKind kAlreadyCommitting{Code::kFailedPrecondition, "ALREADY_COMMITTING"};
+
 // The file or the machine.
 inline constexpr ErrorKind kCannotOpen{Code::kFailedPrecondition, "CANNOT_OPEN"};
 inline constexpr ErrorKind kBusy{Code::kUnavailable, "BUSY"};

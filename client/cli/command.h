@@ -51,8 +51,10 @@ class Commands {
   Action chosen_;
 };
 
+void AddActivityCommands(Commands& commands, CLI::App& app);
 void AddBackupCommands(Commands& commands, CLI::App& app);
 void AddEntityCommand(Commands& commands, CLI::App& app);
+void AddListingCommands(Commands& commands, CLI::App& app);
 void AddMaintenanceCommands(Commands& commands, CLI::App& app);
 void AddMigrateCommand(Commands& commands, CLI::App& app);
 void AddOutboxCommand(Commands& commands, CLI::App& app);

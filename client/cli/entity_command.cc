@@ -1,4 +1,6 @@
-// inkwell entity get and list: one row for each entity.
+// inkwell entity get, list and types: one row for each entity, or for each type.
+
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <limits>
@@ -102,11 +104,27 @@ absl::Status RunEntityList(const EntityArguments& arguments, Session& session) {
   return page.status();
 }
 
+absl::Status RunEntityTypes(Session& session) {
+  ABSL_ASSIGN_OR_RETURN(const auto list, session.client.ListEntityTypes(session.call));
+  v1::StatementResult report =
+      NewReport({"name", "table", "identity", "partition", "graph_id", "shape_id", "fields"});
+  for (const v1::EntityMapping& mapping : list.mappings()) {
+    const std::string fields =
+        absl::StrJoin(mapping.fields(), ", ",
+                      [](std::string* out, const v1::Contract& field) { *out += field.name(); });
+    *report.add_rows() =
+        BatchRow(mapping.name(), mapping.table(), mapping.identity_field(),
+                 mapping.partition_field(), mapping.graph_id(), mapping.shape_id(), fields);
+  }
+  return session.output.Print(report);
+}
+
 }  // namespace
 
 void AddEntityCommand(Commands& commands, CLI::App& app) {
   const auto arguments = std::make_shared<EntityArguments>();
   CLI::App& entity = *app.add_subcommand("entity", "Read entities")->require_subcommand(1);
+  commands.Add(entity, "types", "List the registered entity types", RunEntityTypes);
   CLI::App& get = commands.Add(entity, "get", "Print one entity", [arguments](Session& session) {
     return RunEntityGet(*arguments, session);
   });

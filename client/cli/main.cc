@@ -31,6 +31,8 @@ int Main(int argc, char** argv) {
   AddSqlCommand(commands, app);
   AddShellCommand(commands, app);
   AddStatusCommand(commands, app);
+  AddActivityCommands(commands, app);
+  AddListingCommands(commands, app);
   AddMigrateCommand(commands, app);
   AddEntityCommand(commands, app);
   AddOutboxCommand(commands, app);

@@ -4,6 +4,10 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/channel_arguments.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <string>
 
 #include "base/error.h"
 #include "base/transport.h"
@@ -38,12 +42,23 @@ std::shared_ptr<grpc::Channel> NewChannel(const ClientOptions& options) {
   return grpc::CreateCustomChannel(options.address, CredentialsFor(options), arguments);
 }
 
+// For kProgramHeader. The name is cut, so that the daemon keeps the pid.
+std::string ThisProgram() {
+  constexpr size_t kMaxNameSize = 64;
+  return absl::StrCat(absl::CHexEscape(program_invocation_short_name).substr(0, kMaxNameSize), "[",
+                      getpid(), "]");
+}
+
 }  // namespace
+
+Connection::Connection(ClientOptions options)
+    : options_(std::move(options)), program_(ThisProgram()) {}
 
 Attempt Connection::NewAttempt(std::optional<Deadline> deadline) {
   auto context = std::make_unique<grpc::ClientContext>();
+  // gRPC aborts on a header that is not printable ASCII.
+  context->AddMetadata(kProgramHeader, program_);
   if (!options_.token.empty()) {
-    // gRPC aborts on a header that is not printable ASCII.
     context->AddMetadata("authorization", "Bearer " + absl::CHexEscape(options_.token));
   }
   if (deadline)

@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "base/error.h"
@@ -29,7 +30,7 @@ struct Attempt {
 // The one place where channels and contexts are made. Thread-safe.
 class Connection {
  public:
-  explicit Connection(ClientOptions options) : options_(std::move(options)) {}
+  explicit Connection(ClientOptions options);
 
   const ClientOptions& options() const { return options_; }
 
@@ -43,6 +44,7 @@ class Connection {
 
  private:
   const ClientOptions options_;
+  const std::string program_;
   absl::Mutex mutex_;
   std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
 };

@@ -42,6 +42,10 @@ inline Effect EffectOf(const v1::CompileRelationRequest& request) {
 }
 inline Effect EffectOf(const v1::DescribeRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::GetStatusRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ListActivityRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ListStatementsRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ListTablesRequest&) { return Effect::kRead; }
+inline Effect EffectOf(const v1::ListEntityTypesRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const google::protobuf::Empty&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }

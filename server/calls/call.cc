@@ -3,6 +3,16 @@
 #include "server/calls/unary_call.h"
 
 namespace inkwell::server {
+namespace {
+
+CallLimits::Kind KindOfCall(const Route& route, Role role) {
+  if (role == Role::kNobody) return CallLimits::kStranger;
+  if (route.method.answers_under_overload && role >= route.method.role)
+    return CallLimits::kOperator;
+  return route.descriptor->server_streaming() ? CallLimits::kStream : CallLimits::kUnary;
+}
+
+}  // namespace
 
 Call::Hold Call::Accept(Arrival arrival) {
   const auto new_call = arrival.route.method.new_call;
@@ -14,9 +24,7 @@ Call::Call(Arrival arrival)
       route_(arrival.route),
       port_(std::move(arrival.port)),
       caller_(loop_.shared().gate.Identify(port_->credentials())),
-      kind_(caller_.role == Role::kNobody           ? CallLimits::kStranger
-            : route_.descriptor->server_streaming() ? CallLimits::kStream
-                                                    : CallLimits::kUnary) {
+      kind_(KindOfCall(route_, caller_.role)) {
   loop_.calls_.insert(this);
   ++loop_.active_calls_;
   ++loop_.arrivals_;

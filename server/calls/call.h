@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "server/calls/loop.h"
 #include "server/calls/parse.h"
@@ -78,8 +79,8 @@ class Call {
   const Route& route() const { return route_; }
   Role role() const { return caller_.role; }
   // These are for any thread.
-  storage::JobDescription DescribeJob(std::string sql = {}) const {
-    return {caller_.name, std::string(route_.method.name), std::move(sql)};
+  storage::JobDescription DescribeJob(std::vector<storage::StatementText> statements = {}) const {
+    return {caller_.name, std::string(route_.method.name), std::move(statements)};
   }
   const std::atomic<bool>& cancelled() const { return cancelled_; }
 

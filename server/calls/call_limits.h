@@ -28,7 +28,7 @@ class CallLimits {
     size_t max_memory = 512 * storage::kMiB;
   };
   // Each kind has places of its own, so that it cannot shut the others out.
-  enum Kind { kUnary, kStream, kStranger };
+  enum Kind { kUnary, kStream, kStranger, kOperator };
 
   explicit CallLimits(Options options) : options_(options) {}
 
@@ -72,7 +72,7 @@ class CallLimits {
   }
 
   const Options options_;
-  std::array<std::atomic<size_t>, 3> open_{};
+  std::array<std::atomic<size_t>, kOperator + 1> open_{};
   std::atomic<size_t> used_ = 0;
   std::atomic<bool> has_waiters_ = false;
   absl::Mutex mutex_;

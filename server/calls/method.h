@@ -62,6 +62,7 @@ struct Method {
   Planner plan = nullptr;
   Call* (*new_call)(Arrival) = nullptr;
   bool has_default_deadline = true;
+  bool answers_under_overload = false;  // Other calls cannot take its places in --max-calls.
 };
 
 // The planner for `absl::StatusOr<Plan> Handler(const Context&, const Request&, Response&)`.

@@ -1,5 +1,6 @@
 #include "server/calls/operation.h"
 
+#include "server/calls/request_texts.h"
 #include "storage/hooks/temp_files.h"
 
 namespace inkwell::server {
@@ -34,6 +35,8 @@ Operation::Outcome Operation::Start(const Method& method, const Message& request
   absl::StatusOr<Plan> plan = method.plan(context_, request, response);
   if (!plan.ok()) return plan.status();
   plan_ = *std::move(plan);
+  method_ = &method;
+  request_ = &request;
   response_ = &response;
   if (plan_.access == Access::kRead) {
     auto outcome = context_.reader->TryRead([this](auto& connection) { return Run(connection); });
@@ -65,6 +68,7 @@ absl::Status Operation::Run(storage::Connection& connection) {
     return charge_.TrySet(off_arena_ + arena_.SpaceAllocated());
   };
   const storage::Supervision supervision(connection, charge_results);
+  const storage::CountedRuns::Attempt attempt(counted_runs_);
   ABSL_RETURN_IF_ERROR(plan_.run(connection));
   return AdmitResponse();
 }
@@ -94,6 +98,13 @@ void Operation::Discard() {
 
 bool Operation::MayStart() const {
   return context_.unsent_bytes == nullptr || *context_.unsent_bytes < kUnsentBytesToPause;
+}
+
+// Nothing changes or frees the request until Finish.
+storage::JobDescription Operation::Describe() const {
+  storage::JobDescription description = call().DescribeJob(TextsOf(*request_));
+  description.method = method_->name;  // That of a Pipeline call, not of its stream.
+  return description;
 }
 
 void Operation::Finish(absl::Status status) {

@@ -7,6 +7,7 @@
 #include "server/calls/call_job.h"
 #include "server/calls/method.h"
 #include "server/calls/parse.h"
+#include "storage/sqlite/statement_totals.h"
 
 namespace inkwell::server {
 
@@ -32,6 +33,7 @@ class Operation : public CallJob {
 
   absl::Status Run(storage::Connection& connection) final;
   bool MayStart() const final;
+  storage::JobDescription Describe() const override;
   // A failure empties the arena.
   void Finish(absl::Status status) final;
 
@@ -52,8 +54,11 @@ class Operation : public CallJob {
   alignas(8) char first_block_[1536];
   google::protobuf::Arena arena_;
   Context context_;
+  const Method* method_ = nullptr;
+  const Message* request_ = nullptr;
   Message* response_ = nullptr;
   Plan plan_{};
+  storage::CountedRuns counted_runs_;
   bool has_run_ = false;
   bool queued_ = false;
   bool is_upkeep_ = false;

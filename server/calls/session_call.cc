@@ -1,5 +1,7 @@
 #include "server/calls/session_call.h"
 
+#include "server/calls/request_texts.h"
+
 namespace inkwell::server {
 
 void SessionCall::Parse(Received message, Message& request,
@@ -9,12 +11,25 @@ void SessionCall::Parse(Received message, Message& request,
   auto parse = [this, message = std::move(message), &request](storage::QuickReader&) {
     return ParseRequest(message->bytes(), engine().settings(), request, request_charge_);
   };
-  auto go_on = [this, then = std::move(then)](const absl::Status& parsed) mutable {
-    if (!parsed.ok()) DiscardRequest();
+  auto go_on = [this, &request, then = std::move(then)](const absl::Status& parsed) mutable {
+    parsed.ok() ? NoteStatements(request) : DiscardRequest();
     if (!finishing()) then(parsed);
   };
   if (size <= kSmallMessage) return go_on(parse(loop().reader()));
   RunAside<absl::Status>(std::move(parse), std::move(go_on));
+}
+
+// They are copied, since an idle transaction's request is gone.
+void SessionCall::NoteStatements(const Message& request) {
+  std::vector<storage::StatementText> statements = TextsOf(request);
+  if (statements.empty()) return;
+  const absl::MutexLock lock(latest_mutex_);
+  latest_statements_.swap(statements);
+}
+
+storage::JobDescription SessionCall::Describe() const {
+  const absl::MutexLock lock(latest_mutex_);
+  return DescribeJob(latest_statements_);
 }
 
 void SessionCall::DiscardRequest() {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <absl/synchronization/mutex.h>
 #include <google/protobuf/arena.h>
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "server/calls/call.h"
 #include "storage/engine/session.h"
@@ -44,6 +46,8 @@ class SessionCall : public Call, protected storage::Session::Owner {
 
  private:
   void Parse(Received message, Message& request, absl::AnyInvocable<void(absl::Status)> then);
+  void NoteStatements(const Message& request);
+  storage::JobDescription Describe() const final;
   std::optional<Backlog> backlog() const final;
   void OnCancelled() final { Step(); }
   void OnShuttingDown() final;
@@ -55,6 +59,9 @@ class SessionCall : public Call, protected storage::Session::Owner {
   std::unique_ptr<storage::Session> session_;
   Hold session_hold_;
   std::optional<std::string> reply_;  // For the session's thread.
+
+  mutable absl::Mutex latest_mutex_;
+  std::vector<storage::StatementText> latest_statements_ ABSL_GUARDED_BY(latest_mutex_);
 };
 
 }  // namespace inkwell::server

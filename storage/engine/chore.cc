@@ -42,6 +42,7 @@ absl::Status Chore::Run(Connection& connection) {
 
 void Chore::Finish(absl::Status status) {
   LogChoreFailure(name_, status);
+  Renew();
   due_ = Clock::now() + (status.ok() && more_ ? Duration::zero() : interval_);
 }
 

@@ -26,6 +26,7 @@ class Chore final : public Job {
 
   absl::Status Run(Connection& connection) override;
   void Finish(absl::Status status) override;
+  JobDescription Describe() const override { return {.method = name_}; }
 
  private:
   const std::string name_;

@@ -9,6 +9,7 @@
 #include <string>
 #include <thread>
 
+#include "storage/engine/activity.h"
 #include "storage/engine/chore.h"
 #include "storage/engine/job.h"
 #include "storage/engine/quick_reader.h"
@@ -76,8 +77,11 @@ class Engine {
   // Refuses new work, ends idle sessions, and fails what is not done within `grace`.
   void Drain(Duration grace);
 
-  // Waits for neither the writer nor a reader.
+  // These three wait for neither the writer nor a reader.
   Statistics GetStatistics() const;
+  ActivityList ListActivity() const;
+  // Makes the job that was shown with this id fail soon, and change nothing.
+  absl::Status Cancel(uint64_t id);
 
   bool halted() const { return halted_; }
   const Settings& settings() const { return settings_; }

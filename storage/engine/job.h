@@ -3,7 +3,9 @@
 #include <absl/status/status.h>
 
 #include <atomic>
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "storage/settings.h"
 #include "storage/sqlite/connection.h"
@@ -30,14 +32,20 @@ struct Deadline {
   }
 };
 
+// The start of one statement's SQL, or a name that stands for SQL.
+struct StatementText {
+  std::string text;
+  bool is_sql = true;  // It then has its literals, which must be taken out before it is shown.
+};
+
 // What operators are shown of a job.
 struct JobDescription {
   std::string caller;
   std::string method;
-  std::string sql;  // With its literals, which must be taken out before it is shown.
+  std::vector<StatementText> statements;
 };
 
-// Enough of a statement's text to show.
+// Enough of a job's statements to show.
 inline constexpr size_t kDescribedSqlSize = 4 * kKiB;
 
 // Work for the writer or a reader. It must live until Finish.
@@ -55,15 +63,28 @@ class Job {
   // A read waits in its queue while this is false.
   virtual bool MayStart() const { return true; }
 
-  // Called on any thread, from Submit until just before Finish.
+  // These two are called on any thread, from Submit until just before Finish, under a lock of the
+  // engine.
   virtual JobDescription Describe() const { return {}; }
+  virtual bool WaitsForCaller() const { return false; }
 
-  // Makes the job fail soon with `kind`, unless it has done its work already. Thread-safe.
+  // Makes the job fail soon with `kind`, unless its read has ended or its commit has begun.
+  // Thread-safe.
   void Stop(const ErrorKind& kind) { stopped_by_ = &kind; }
+  absl::Status CheckNotStopped() const {
+    const ErrorKind* const kind = stopped_by_;
+    return kind == nullptr ? absl::OkStatus() : (*kind)("it was stopped; nothing was changed");
+  }
+
+  // For a job that has finished and will be submitted again as new work.
+  void Renew() {
+    stopped_by_ = nullptr;
+    id = 0;
+  }
 
   // Fails once the job must not go on.
   absl::Status Check(TimePoint now, TimePoint drain_deadline = TimePoint::max()) const {
-    if (const ErrorKind* kind = stopped_by_) return (*kind)("it was stopped; nothing was changed");
+    if (stopped_by_ != nullptr) return CheckNotStopped();
     return deadline.Check(now, drain_deadline);
   }
 
@@ -76,6 +97,7 @@ class Job {
   bool outside_transaction = false;  // An exclusive write that is run with no transaction open.
   bool may_hold_wal = false;         // A read that the WAL's limit neither waits for nor ends.
   TimePoint queued_at;               // Set by the engine.
+  uint64_t id = 0;  // Set by the engine, under its lock, when the job is first shown.
 
  private:
   std::atomic<const ErrorKind*> stopped_by_ = nullptr;

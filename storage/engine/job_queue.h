@@ -29,6 +29,7 @@ class JobQueue {
   size_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
   bool has_callers() const { return std::ranges::any_of(jobs_, &Job::has_caller); }
   Job& front() const { return *jobs_.front(); }
+  const std::deque<Job*>& jobs() const { return jobs_; }
 
   void PushBack(Job* job) {
     jobs_.push_back(job);

@@ -16,6 +16,7 @@ void ReadPool::Stop() {
 
 void ReadPool::Submit(Job* job) {
   if (drain_deadline_.load() != TimePoint::max()) return job->Finish(ShuttingDown());
+  job->queued_at = Clock::now();
   absl::MutexLock lock(mutex_);
   queue_.PushBack(job);
   Dispatch();

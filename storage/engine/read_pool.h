@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "storage/engine/activity.h"
 #include "storage/engine/job_queue.h"
 #include "storage/engine/read_source.h"
 #include "storage/engine/snapshots.h"
@@ -30,6 +31,8 @@ class ReadPool {
   void Submit(Job* job);
   size_t queued_bytes() const { return queue_.bytes(); }
   void Report(Statistics& statistics);
+  void Report(ActivityList& list);
+  absl::Status Cancel(uint64_t id);  // As Engine::Cancel.
 
   // Call when a queued job's MayStart may have become true.
   void Reconsider();

@@ -50,10 +50,13 @@ class RelayChore final : public Job {
       SubmitLeg();
     } else {
       LogChoreFailure(name_, status);
+      Renew();
       in_pass_ = false;
     }
     if (first) first_leg_ended_.Notify();
   }
+
+  JobDescription Describe() const override { return {.method = name_}; }
 
  private:
   void StartPass() {

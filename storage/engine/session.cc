@@ -47,6 +47,7 @@ absl::Status Session::RunSteps(Connection& connection) {
 
 absl::Status Session::AwaitStep(Connection& connection) {
   idle_since_ = Clock::now();
+  idle_.store(true, std::memory_order_relaxed);
   BusyPoll(connection.settings().busy_poll, [this] { return step_wanted_.load(); });
   while (idle_since_) {
     {
@@ -56,6 +57,7 @@ absl::Status Session::AwaitStep(Connection& connection) {
     }
     ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
   }
+  idle_.store(false, std::memory_order_relaxed);
   return absl::OkStatus();
 }
 

@@ -49,6 +49,7 @@ class Session final : public Job {
   absl::Status Run(Connection& connection) override;
   void Finish(absl::Status status) override;
   JobDescription Describe() const override { return owner_.Describe(); }
+  bool WaitsForCaller() const override { return idle_.load(std::memory_order_relaxed); }
 
   bool deadline_is_for_start = false;
 
@@ -59,6 +60,7 @@ class Session final : public Job {
   Owner& owner_;
   Rules rules_;
   std::optional<TimePoint> idle_since_;
+  std::atomic<bool> idle_ = false;  // The same, for other threads.
   bool rolled_back_on_request_ = false;
 
   absl::Mutex mutex_;

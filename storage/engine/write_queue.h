@@ -16,6 +16,8 @@ class WriteQueue {
   size_t bytes() const { return line_.bytes() + beside_.bytes(); }
   bool has_callers() const { return line_.has_callers(); }
   Job& front() const { return line_.front(); }
+  const JobQueue& line() const { return line_; }
+  const JobQueue& beside() const { return beside_; }
 
   void PushBack(Job* job) {
     (job->may_stall ? beside_ : line_).PushBack(job);

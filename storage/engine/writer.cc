@@ -79,6 +79,12 @@ void Writer::Drain(TimePoint deadline) {
 void Writer::FailQueued(absl::FunctionRef<absl::Status(const Job&)> check) {
   absl::ReleasableMutexLock lock(mutex_);
   std::vector<Answer> failed = queue_.TakeFailing(check);
+  absl::Status timed_out;
+  for (Answer& answer : failed) {
+    if (!kTimedOut.Is(answer.status)) continue;
+    if (timed_out.ok()) timed_out = TimedOutInQueue();
+    answer.status = timed_out;
+  }
   lock.Release();
   Deliver(std::move(failed));
 }
@@ -113,6 +119,10 @@ void Writer::WriteGroup() {
   MakeRoomIfDiskIsFull();
   const bool halted = HaltIfUnsafe();
   for (const Answer& answer : group_) LogIfTrouble(answer.status);
+  {
+    absl::MutexLock lock(mutex_);
+    ForgetTaken();
+  }
   Deliver(std::exchange(group_, {}));
   if (std::exchange(announced_, false)) listeners_.on_announced_commit();
   if (!halted) checkpointer_.AfterCommit();
@@ -123,10 +133,13 @@ void Writer::WriteGroup() {
 absl::Status Writer::Begin() {
   const auto check = [this, since = Clock::now()] { return CheckWhileLockedOut(since); };
   const Supervision supervision(connection_, check);
-  return connection_.Control("BEGIN IMMEDIATE");
+  absl::Status status = connection_.Control("BEGIN IMMEDIATE");
+  locked_out_.store(false, std::memory_order_relaxed);
+  return status;
 }
 
 absl::Status Writer::CheckWhileLockedOut(TimePoint since) {
+  locked_out_ = true;
   const TimePoint now = Clock::now();
   const std::optional<Duration> timeout = connection_.settings().busy_timeout;
   FailQueued([&](const Job& job) {
@@ -169,11 +182,13 @@ void Writer::RunGroup() {
 Job* Writer::NextInGroup() {
   absl::MutexLock lock(mutex_);
   if (queue_.empty() || (queue_.front().exclusive && !group_.empty())) return nullptr;
-  return queue_.TakeFront();
+  return taken_.emplace_back(queue_.TakeFront());
 }
 
 absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
-  ABSL_RETURN_IF_ERROR(job.Check(start, drain_deadline_));
+  if (absl::Status late = job.Check(start, drain_deadline_); !late.ok()) {
+    return kTimedOut.Is(late) ? TimedOutBehind("earlier writes") : late;
+  }
   const auto check = [&]() -> absl::Status {
     const TimePoint now = Clock::now();
     if (!group_.empty()) {
@@ -196,7 +211,24 @@ absl::Status Writer::RunJob(Job& job, TimePoint start, bool in_savepoint) {
   return in_savepoint ? Atomically(connection_, run) : run();
 }
 
+// Fails if a job was stopped after it did its work. If not, it is too late to stop one.
+absl::Status Writer::SealGroup() {
+  absl::MutexLock lock(mutex_);
+  for (const Answer& answer : group_) {
+    if (answer.status.ok()) {
+      ABSL_RETURN_IF_ERROR(answer.job->CheckNotStopped());
+    }
+  }
+  committing_ = true;
+  return absl::OkStatus();
+}
+
 void Writer::Commit() {
+  if (absl::Status stopped = SealGroup(); !stopped.ok()) {
+    if (group_.size() > 1) return RequeueGroup();
+    group_.front().status = std::move(stopped);
+    return connection_.Rollback();
+  }
   const bool observed = listeners_.on_commit && !group_.empty();
   const TimePoint began = observed ? Clock::now() : TimePoint();
   displacement_ = primary_.CheckInPlace();
@@ -220,6 +252,12 @@ void Writer::RequeueGroup() {
   absl::MutexLock lock(mutex_);
   for (const Answer& answer : std::views::reverse(group_)) queue_.PushFront(answer.job);
   group_.clear();
+  ForgetTaken();
+}
+
+void Writer::ForgetTaken() {
+  taken_.clear();
+  committing_ = false;
 }
 
 // A quota, a limit on the size of files or another program can take the room that the WAL was

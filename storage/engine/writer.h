@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "storage/engine/activity.h"
 #include "storage/engine/checkpointer.h"
 #include "storage/engine/primary.h"
 #include "storage/engine/rerun_policy.h"
@@ -31,6 +32,8 @@ class Writer {
   size_t queued_bytes() const { return queue_.bytes(); }
   bool has_waiting_callers() const;
   void Report(Statistics& statistics) const;
+  void Report(ActivityList& list) const;
+  absl::Status Cancel(uint64_t id);  // As Engine::Cancel.
 
   // Answers the queued jobs whose callers have stopped waiting.
   void DropExpired();
@@ -49,9 +52,12 @@ class Writer {
   void RunGroup();
   Job* NextInGroup();
   absl::Status RunJob(Job& job, TimePoint start, bool in_savepoint);
+  absl::Status SealGroup();
   void Commit();
   void RequeueGroup();
   void FailQueued(absl::FunctionRef<absl::Status(const Job&)> check);
+  void ForgetTaken() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status TimedOutInQueue() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void MakeRoomIfDiskIsFull();
   bool HaltIfUnsafe();
   void Halt(const absl::Status& refusal);
@@ -62,10 +68,13 @@ class Writer {
   Checkpointer& checkpointer_;
   WriterListeners listeners_;
   std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
+  std::atomic<bool> locked_out_ = false;  // By another process.
 
   mutable absl::Mutex mutex_;
   absl::CondVar wake_;
-  WriteQueue queue_;  // Guarded by mutex_.
+  WriteQueue queue_;                                 // Guarded by mutex_.
+  std::vector<Job*> taken_ ABSL_GUARDED_BY(mutex_);  // The group, and last the job that runs.
+  bool committing_ ABSL_GUARDED_BY(mutex_) = false;
   absl::Status refusal_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   bool check_files_ ABSL_GUARDED_BY(mutex_) = false;

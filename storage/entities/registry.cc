@@ -145,4 +145,11 @@ absl::Status RegisterEntity(Connection& connection, const v1::RegisterEntityRequ
   return MappingStore().Put(connection, mapping.name(), mapping.stored());
 }
 
+absl::Status ListEntityTypes(Connection& connection, const v1::ListEntityTypesRequest& /*request*/,
+                             v1::ListEntityTypesResponse& response) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Mapping> all, MappingStore().List(connection));
+  for (const Mapping& mapping : all) *response.add_mappings() = mapping.definition();
+  return absl::OkStatus();
+}
+
 }  // namespace inkwell::storage

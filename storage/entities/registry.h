@@ -20,4 +20,7 @@ absl::StatusOr<std::shared_ptr<const Mapping>> GetMapping(Connection& connection
 absl::Status RegisterEntity(Connection& connection, const v1::RegisterEntityRequest& request,
                             v1::RegisterEntityResponse& response);
 
+absl::Status ListEntityTypes(Connection& connection, const v1::ListEntityTypesRequest& request,
+                             v1::ListEntityTypesResponse& response);
+
 }  // namespace inkwell::storage

@@ -7,11 +7,13 @@
 
 #include "storage/settings.h"
 #include "storage/sqlite/statement.h"
+#include "storage/sqlite/statement_totals.h"
 
 namespace inkwell::storage {
 
-// Times one execution of a statement, and logs it at the end if it took Settings::slow_statement:
-// the template's name if there is one, and else the SQL without its literals and comments.
+// Times one execution of a statement. At the end it adds that to the statement's total, and logs it
+// if it took Settings::slow_statement: the template's name if there is one, and else the SQL
+// without its literals and comments.
 class SlowStatementTimer {
  public:
   // The name and the statement must outlive it.
@@ -31,9 +33,13 @@ class SlowStatementTimer {
   void NoteFailure(const absl::Status& failure) { failure_ = failure; }
 
  private:
+  Duration Now() const;
+
   const Duration threshold_;
   const std::string_view template_name_;
   const std::string_view sql_;
+  StatementTotal& total_;
+  const bool precise_;
   uint64_t rows_ = 0;
   absl::Status failure_;
   Duration elapsed_{};

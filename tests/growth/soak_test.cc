@@ -41,7 +41,7 @@ class SoakTest : public DaemonTest {
     Client visitor({.address = daemon.address(), .use_pipeline = random_() % 2 == 0});
     for (const auto part : {&SoakTest::RunSql, &SoakTest::RunTransactions, &SoakTest::RunReceipts,
                             &SoakTest::RunEntities, &SoakTest::RunOutbox, &SoakTest::RunDefinitions,
-                            &SoakTest::RunFailures, &SoakTest::RunProbes}) {
+                            &SoakTest::RunFailures, &SoakTest::RunProbes, &SoakTest::RunCancel}) {
       ASSERT_NO_FATAL_FAILURE((this->*part)(random_() % 2 == 0 ? visitor : client()));
     }
     AbandonCalls(visitor);
@@ -66,6 +66,7 @@ class SoakTest : public DaemonTest {
         .Rows(
             "DELETE FROM __inkwell_creations; DELETE FROM __inkwell_transitions;"
             "DELETE FROM __cohesive_storage_commits_v1; DELETE FROM __inkwell_outbox_emissions");
+    ASSERT_OK(client().ListTables());
     ASSERT_OK(client().Vacuum());
     ASSERT_OK(client().Checkpoint());
   }
@@ -159,6 +160,7 @@ class SoakTest : public DaemonTest {
     ASSERT_OK(caller.ListTemplates());
     ASSERT_OK(caller.DeleteTemplate(key_));
     ASSERT_OK(caller.RegisterEntity(DealType("deal", "desk")));
+    ASSERT_OK(caller.ListEntityTypes());
     ASSERT_OK(caller.ListMigrations());
   }
 
@@ -179,6 +181,7 @@ class SoakTest : public DaemonTest {
 
   void RunProbes(Client& caller) {
     ASSERT_OK(caller.GetStatus());
+    ASSERT_OK(caller.ListStatements());
     EXPECT_THAT(ScrapeMetrics(daemon).at(0), testing::HasSubstr("200"));
     const auto channel = Connect(daemon);
     for (const char* path : {"/grpc.health.v1.Health/Check", "/grpc.health.v1.Health/Watch"}) {
@@ -194,6 +197,17 @@ class SoakTest : public DaemonTest {
       EXPECT_EQ(health.status(), HealthCheckResponse::SERVING);
       context.TryCancel();
     }
+  }
+
+  void RunCancel(Client& caller) {
+    Transaction doomed = caller.BeginWrite();
+    ASSERT_OK(doomed.Execute(InsertTag(key_ + "-cancelled")));
+    const auto list = caller.ListActivity();
+    ASSERT_OK(list);
+    const auto holder = std::ranges::find_if(list->activities(), &v1::Activity::holds_writer);
+    ASSERT_NE(holder, list->activities().end());
+    ASSERT_OK(caller.CancelActivity(holder->id()));
+    EXPECT_THAT(doomed.Execute(NewSql()), Fails(Code::kCancelled, "CANCELLED_BY_OPERATOR"));
   }
 
   // Each is dropped while the daemon still works on it.

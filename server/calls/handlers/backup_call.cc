@@ -51,6 +51,7 @@ void BackupCall::Advance() {
     if (!source_) return;
     job_.discards = true;
     job_.deadline = {};
+    job_.Renew();
   } else if (unsent_messages() > 1) {
     return;
   }

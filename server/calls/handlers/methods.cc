@@ -1,5 +1,6 @@
 #include "server/calls/handlers/methods.h"
 
+#include "server/calls/handlers/activity.h"
 #include "server/calls/handlers/backup_call.h"
 #include "server/calls/handlers/commit.h"
 #include "server/calls/handlers/entity.h"
@@ -13,12 +14,14 @@
 #include "server/calls/handlers/subscribe_call.h"
 #include "server/calls/handlers/transact_call.h"
 #include "server/calls/handlers/transition.h"
+#include "server/calls/instant_call.h"
 #include "server/calls/paged_call.h"
 #include "storage/commits/commit_store.h"
 #include "storage/entities/read.h"
 #include "storage/entities/registry.h"
 #include "storage/entities/write.h"
 #include "storage/maintenance/check.h"
+#include "storage/maintenance/table_sizes.h"
 #include "storage/outbox/consumers.h"
 #include "storage/outbox/dotnet_outbox.h"
 #include "storage/outbox/prune.h"
@@ -54,6 +57,22 @@ std::span<const Method> AllMethods() {
       {"SchemaService.ListMigrations", Role::kRead, Direct<kRead, ListMigrations>},
 
       {"AdminService.GetStatus", Role::kRead, Planned<PlanGetStatus>},
+      {.name = "AdminService.ListActivity",
+       .role = Role::kAdmin,
+       .new_call = Call::New<InstantCall<ListActivity>>,
+       .answers_under_overload = true},
+      {.name = "AdminService.CancelActivity",
+       .role = Role::kAdmin,
+       .new_call = Call::New<InstantCall<CancelActivity>>,
+       .answers_under_overload = true},
+      {.name = "AdminService.ListStatements",
+       .role = Role::kAdmin,
+       .new_call = Call::New<InstantCall<ListStatements>>,
+       .answers_under_overload = true},
+      {.name = "AdminService.ListTables",
+       .role = Role::kRead,
+       .plan = Direct<kRead, storage::ListTables>,
+       .has_default_deadline = false},
       {.name = "AdminService.Check",
        .role = Role::kAdmin,
        .plan = Direct<kRead, storage::CheckDatabase>,
@@ -92,6 +111,7 @@ std::span<const Method> AllMethods() {
 
       {"EntityService.RegisterEntity", Role::kAdmin,
        Direct<kExclusiveWrite, storage::RegisterEntity>},
+      {"EntityService.ListEntityTypes", Role::kRead, Direct<kRead, storage::ListEntityTypes>},
       {"EntityService.GetEntity", Role::kRead, Direct<kRead, storage::GetEntity>},
       {"EntityService.UpsertEntities", Role::kWrite, Planned<PlanUpsertEntities>},
       {"EntityService.DeleteEntity", Role::kWrite, Direct<kWrite, storage::DeleteEntity>},
