@@ -175,7 +175,9 @@ TEST_F(RolesTest, EveryRpcNeedsItsRoleAloneAndOnPipeline) {
       }
     }
   }
-  EXPECT_EQ(pipelined, 4 * v1::Call::descriptor()->FindOneofByName("request")->field_count());
+  constexpr int kWithoutRpc = 2;  // `sql` and `cancel`.
+  EXPECT_EQ(pipelined,
+            4 * (v1::Call::descriptor()->FindOneofByName("request")->field_count() - kWithoutRpc));
 }
 
 TEST_F(RolesTest, WhatAStatementDoesDecidesOnEveryInterface) {
