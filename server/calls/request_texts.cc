@@ -9,7 +9,6 @@
 #include "inkwell/v1/database.pb.h"
 #include "inkwell/v1/entity.pb.h"
 #include "inkwell/v1/schema.pb.h"
-#include "inkwell/v1/sql.pb.h"
 
 namespace inkwell::server {
 namespace {
@@ -77,10 +76,11 @@ class TextCollector {
 
 std::vector<storage::StatementText> TextsOf(const google::protobuf::Message& request) {
   TextCollector collector;
-  collector.AddAnyOf<v1::TransactRequest, v1::SqlRequest, v1::QueryRequest, v1::ExecuteRequest,
-                     v1::DescribeRequest, v1::GetEntityRequest, v1::UpsertEntitiesRequest,
-                     v1::DeleteEntityRequest, v1::ListEntitiesRequest, v1::ApplyMigrationsRequest,
-                     v1::BaselineMigrationsRequest>(request);
+  collector
+      .AddAnyOf<v1::TransactRequest, v1::QueryRequest, v1::ExecuteRequest, v1::DescribeRequest,
+                v1::GetEntityRequest, v1::UpsertEntitiesRequest, v1::DeleteEntityRequest,
+                v1::ListEntitiesRequest, v1::ApplyMigrationsRequest, v1::BaselineMigrationsRequest>(
+          request);
   return std::move(collector.texts);
 }
 

@@ -147,6 +147,20 @@ TEST_F(TransactionsTest, CancelStopsAStatementWhereverItRuns) {
   EXPECT_THAT(Tags(), IsEmpty());
 }
 
+TEST_F(TransactionsTest, AnOperatorSeesItsLatestStatementAndCanEndIt) {
+  RestartWith({"--write-idle-timeout=600s"});
+  Say("BEGIN;" + Add("secret"));
+  const v1::ListActivityResponse listed = client().ListActivity().value();
+  const auto found = std::ranges::find_if(listed.activities(), &v1::Activity::holds_writer);
+  ASSERT_NE(found, listed.activities().end());
+  EXPECT_EQ(found->method(), "PipelineService.Sql");
+  EXPECT_THAT(found->sql(), testing::StartsWith("INSERT INTO item(tag) VALUES (?)"));
+  ASSERT_OK(client().CancelActivity(found->id()));
+  MustExecute(InsertTag("next"));
+  ExpectRefusalsUntilRollback();
+  EXPECT_THAT(Tags(), ElementsAre("next"));
+}
+
 TEST_F(TransactionsTest, ARestartFailsATransactionAndSparesAnIdleSession) {
   SqlSession idle = client().OpenSession();
   RunIn(idle, Sql(Add("a")));

@@ -51,6 +51,7 @@ absl::StatusOr<storage::Session::Then> OpenSession::RunStep(storage::Connection&
   }
   if (kind_ == Kind::kOneRead) {
     if (!resumed) {
+      const storage::CountedRuns::Attempt attempt(request_->counted_runs());
       ABSL_RETURN_IF_ERROR(transaction_->RunStatement(script).status());
     }
     return script.in_result() && !script.failed() ? Then::kContinue : Then::kRollback;

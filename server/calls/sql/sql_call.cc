@@ -168,6 +168,7 @@ absl::StatusOr<SqlCall::Progress> SqlCall::RunOutsideTransaction() {
 }
 
 absl::StatusOr<SqlCall::Progress> SqlCall::RunAlone() {
+  counted_runs_ = {};
   ABSL_ASSIGN_OR_RETURN(const bool needs_writer, NeedsWriter());
   if (needs_writer) {
     ABSL_RETURN_IF_ERROR(Permit(call().role(), Role::kWrite, "writing"));
@@ -180,7 +181,7 @@ absl::StatusOr<SqlCall::Progress> SqlCall::RunAlone() {
   std::optional<absl::Status> outcome;
   if (script_.text().size() <= kSmallMessage) {
     outcome = call().loop().reader().TryRead(
-        [this](storage::Connection& connection) { return storage::RunAlone(connection, script_); });
+        [this](storage::Connection& connection) { return RunOnce(connection); });
   }
   if (!outcome) return Open(OpenSession::Kind::kOneRead);
   ABSL_RETURN_IF_ERROR(*outcome);
@@ -221,6 +222,11 @@ absl::StatusOr<SqlCall::Progress> SqlCall::Open(OpenSession::Kind kind) {
 absl::Status SqlCall::Run(storage::Connection& connection) {
   const auto charge_results = [this] { return CheckLimits(); };
   const storage::Supervision supervision(connection, charge_results);
+  return RunOnce(connection);
+}
+
+absl::Status SqlCall::RunOnce(storage::Connection& connection) {
+  const storage::CountedRuns::Attempt attempt(counted_runs_);
   return storage::RunAlone(connection, script_);
 }
 
@@ -263,7 +269,7 @@ void SqlCall::Cancel() {
 
 storage::JobDescription SqlCall::DescribeSql(const Call& stream, std::string_view sql) {
   storage::JobDescription description =
-      stream.DescribeJob(std::string(sql.substr(0, storage::kDescribedSqlSize)));
+      stream.DescribeJob({{std::string(sql.substr(0, storage::kDescribedSqlSize))}});
   description.method = kSqlMethodName;
   return description;
 }

@@ -7,6 +7,7 @@
 #include "server/calls/call_job.h"
 #include "server/calls/sql/open_session.h"
 #include "storage/sessions/sql_script.h"
+#include "storage/sqlite/statement_totals.h"
 
 namespace inkwell::server {
 
@@ -25,8 +26,9 @@ class SqlCall final : public CallJob {
   // Stops the running statement, and rolls back the transaction that it is in.
   void Cancel();
 
-  // For the OpenSession. The first two are for the engine's thread too.
+  // For the OpenSession. The first three are for the engine's thread too.
   storage::SqlScript& script() { return script_; }
+  storage::CountedRuns& counted_runs() { return counted_runs_; }
   absl::Status CheckLimits();
   void OnStepDone();
   void OnSessionEnded(const absl::Status& status, bool took_request);
@@ -49,6 +51,7 @@ class SqlCall final : public CallJob {
   absl::StatusOr<Progress> RunInFailedTransaction();
   absl::StatusOr<Progress> RunOutsideTransaction();
   absl::StatusOr<Progress> RunAlone();
+  absl::Status RunOnce(storage::Connection& connection);
   absl::StatusOr<bool> NeedsWriter();
   absl::StatusOr<Progress> Open(OpenSession::Kind kind);
 
@@ -57,6 +60,7 @@ class SqlCall final : public CallJob {
   const google::protobuf::Arena& arena_;
   const size_t arena_before_;
   Charge results_charge_;
+  storage::CountedRuns counted_runs_;  // Of the statement that runs alone.
   absl::AnyInvocable<void()> on_done_;
   OpenSession* open_ = nullptr;  // While it has the script.
   absl::Status loss_;            // Why the transaction has failed, if that is known.
