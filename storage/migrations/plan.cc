@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "storage/dotnet/strings.h"
 #include "storage/migrations/undo_part.h"
+#include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
@@ -23,16 +24,10 @@ bool StartsWithVerb(std::string_view word) {
                              [&](auto verb) { return absl::EqualsIgnoreCase(letters, verb); });
 }
 
-bool CreatesTrigger(SqlTokens tokens) {
-  if (!tokens.Accept("CREATE")) return false;
-  if (!tokens.Accept("TEMP")) tokens.Accept("TEMPORARY");
-  return tokens.Accept("TRIGGER");
-}
-
 absl::Status ScanStatement(std::string_view sql) {
   if (!IsUtf8(sql) || sql.contains('\0')) return kInvalidPlan("SQL must be UTF-8 without NUL");
   SqlTokens tokens(sql, SqlTokens::Dialect::kAdapter);
-  bool in_trigger = CreatesTrigger(tokens);
+  StatementEnd end;
   SqlToken token = tokens.NextCode();
   if (token.kind == SqlToken::kEnd || token.Is(";")) return kInvalidPlan("the statement is empty");
   if (token.kind != SqlToken::kUnclosed && !StartsWithVerb(token.text)) {
@@ -43,15 +38,14 @@ absl::Status ScanStatement(std::string_view sql) {
     if (token.kind == SqlToken::kUnclosed) {
       return kInvalidPlan("this quote or comment is never closed: ", Excerpt(token.text, 40));
     }
-    if (!token.Is(";")) continue;
-    if (in_trigger) {
-      in_trigger = !tokens.Accept("END");
-    } else if (const SqlToken extra = tokens.NextCode(); extra.kind != SqlToken::kEnd) {
+    if (!end.IsAt(token)) continue;
+    if (const SqlToken extra = tokens.NextCode(); extra.kind != SqlToken::kEnd) {
       return kInvalidPlan("only one statement is allowed, but after its semicolon comes ",
                           Excerpt(extra.text, 40));
     }
   }
-  return in_trigger ? kInvalidPlan("the trigger does not close with \"; END\"") : absl::OkStatus();
+  if (end.in_open_trigger()) return kInvalidPlan("the trigger does not close with \"; END\"");
+  return absl::OkStatus();
 }
 
 absl::Status CheckEachStatement(std::string_view module, const Migrations& plan,

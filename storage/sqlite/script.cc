@@ -1,37 +1,56 @@
 #include "storage/sqlite/script.h"
 
-#include <sqlite3.h>
-
 #include <algorithm>
-#include <string>
+#include <utility>
 
 #include "storage/dotnet/strings.h"
-#include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
-// A statement ends at the first semicolon, or in a trigger at "; END;".
-// sqlite3_complete tells which, from the words alone: unlike the parser, it takes a BOM for a word.
+
+bool StatementEnd::IsAt(const SqlToken& token) {
+  if (token.kind != SqlToken::kSymbol || token.text != ";") {
+    place_ = After(token);
+    return false;
+  }
+  if (!in_open_trigger()) return true;
+  place_ = kAfterTriggerStep;
+  return false;
+}
+
+StatementEnd::Place StatementEnd::After(const SqlToken& token) const {
+  const auto is_temp = [&] { return token.Is("TEMP") || token.Is("TEMPORARY"); };
+  switch (place_) {
+    case kAtStart:
+      if (token.Is("EXPLAIN")) return kAfterExplain;
+      return token.Is("CREATE") ? kAfterCreate : kInOther;
+    case kAfterExplain:  // Other words, such as QUERY PLAN, may come before CREATE.
+      if (token.Is("CREATE")) return kAfterCreate;
+      return is_temp() || token.Is("EXPLAIN") || token.Is("TRIGGER") || token.Is("END")
+                 ? kInOther
+                 : kAfterExplain;
+    case kAfterCreate:
+      if (is_temp()) return kAfterCreate;
+      return token.Is("TRIGGER") ? kInTrigger : kInOther;
+    case kInOther:
+      return kInOther;
+    case kAfterTriggerStep:
+      return token.Is("END") ? kAfterTriggerEnd : kInTrigger;
+    case kInTrigger:
+    case kAfterTriggerEnd:
+      return kInTrigger;
+  }
+  std::unreachable();
+}
+
 ScriptStatement FirstStatement(std::string_view sql) {
   SqlTokens tokens(sql);
+  StatementEnd end;
   std::string_view text;
-  SqlToken last;
-  SqlToken before_last;
-  std::string words;
-  bool in_trigger = false;
   for (SqlToken token = tokens.NextCode(); token.kind != SqlToken::kEnd;
        token = tokens.NextCode()) {
     if (IsBlank(token.text)) continue;
     text = sql.substr(0, sql.size() - tokens.rest().size());
-    if (in_trigger) {
-      if (before_last.Is(";") && last.Is("END") && token.Is(";")) return {.text = text};
-    } else if (token.Is(";")) {
-      if (sqlite3_complete(words.append(";").c_str()) != 0) return {.text = text};
-      in_trigger = true;
-    } else {
-      words.append(token.kind == SqlToken::kWord ? token.text : "?").push_back(' ');
-    }
-    before_last = last;
-    last = token;
+    if (end.IsAt(token)) return {.text = text};
   }
   return {.text = text, .complete = false};
 }

@@ -3,7 +3,35 @@
 #include <string_view>
 #include <vector>
 
+#include "storage/sqlite/sql_tokens.h"
+
 namespace inkwell::storage {
+
+// Finds where one statement ends: at its first semicolon, or in a trigger at "; END;". This is the
+// rule of sqlite3_complete. It feeds fingerprints, and can never change.
+class StatementEnd {
+ public:
+  // Takes the next token that is no space or comment, and says whether it ends the statement.
+  bool IsAt(const SqlToken& token);
+
+  // Whether the tokens so far are a trigger that lacks its "; END".
+  bool in_open_trigger() const { return place_ == kInTrigger || place_ == kAfterTriggerStep; }
+
+ private:
+  enum Place {
+    kAtStart,
+    kAfterExplain,
+    kAfterCreate,
+    kInOther,
+    kInTrigger,
+    kAfterTriggerStep,
+    kAfterTriggerEnd
+  };
+
+  Place After(const SqlToken& token) const;
+
+  Place place_ = kAtStart;
+};
 
 struct ScriptStatement {
   // From the first non-blank character after the previous statement, so with the comments before
