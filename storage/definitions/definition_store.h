@@ -57,12 +57,12 @@ class DefinitionStore {
     if (!installed) return all;
     ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(absl::StrCat("SELECT definition FROM ",
                                                                         table_, " ORDER BY name")));
-    while (true) {
-      ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-      if (!found) return all;
+    ABSL_RETURN_IF_ERROR(rows.ForEachRow([&]() -> absl::Status {
       ABSL_ASSIGN_OR_RETURN(Definition definition, Definition::Parse(rows.bytes(0)));
       all.push_back(std::move(definition));
-    }
+      return absl::OkStatus();
+    }));
+    return all;
   }
 
   absl::Status Put(Connection& connection, std::string_view name, std::string_view stored) const {

@@ -50,12 +50,11 @@ absl::StatusOr<Layout> LiveLayout(Connection& connection, std::string_view table
       Statement columns,
       connection.Query(R"(SELECT name, type, "notnull", pk FROM pragma_table_info(?1))", {table}));
   Layout layout;
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, columns.Step());
-    if (!found) return layout;
+  ABSL_RETURN_IF_ERROR(columns.ForEachRow([&] {
     layout[absl::AsciiStrToLower(columns.bytes(0))] =
         ColumnLayout(columns.bytes(1), columns.integer(2) != 0, columns.integer(3));
-  }
+  }));
+  return layout;
 }
 
 }  // namespace

@@ -39,13 +39,11 @@ void AddFinding(std::string_view text, v1::CheckResponse& response) {
 absl::Status AddFindingsOf(Connection& connection, std::string_view sql,
                            v1::CheckResponse& response) {
   ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(sql));
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found) return absl::OkStatus();
+  return rows.ForEachRow([&] {
     for (const std::string_view line : absl::StrSplit(rows.bytes(0), '\n')) {
       if (line != "ok" && line != "*** in database main ***") AddFinding(line, response);
     }
-  }
+  });
 }
 
 // Runs the SQL that `check_of` gives for each table, unless that is empty. SQLite's checks of the
@@ -84,17 +82,16 @@ absl::StatusOr<absl::flat_hash_set<std::string>> NoteUnusableVirtualTables(
       FROM sqlite_schema WHERE type = 'table' AND rootpage = 0)";
   ABSL_ASSIGN_OR_RETURN(Statement tables, connection.Query(kProbes));
   absl::flat_hash_set<std::string> names;
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, tables.Step());
-    if (!found) return names;
+  ABSL_RETURN_IF_ERROR(tables.ForEachRow([&]() -> absl::Status {
     const absl::Status status = connection.Run(tables.bytes(1)).status();
     if (!NeedsMissingCode(status)) {
-      ABSL_RETURN_IF_ERROR(connection.CheckSupervision());
-      continue;  // Damage is for the check itself to find.
+      return connection.CheckSupervision();  // Damage is for the check itself to find.
     }
     AddUnchecked(absl::StrCat("the table ", tables.bytes(0)), ToError(status).message(), response);
     names.insert(absl::AsciiStrToLower(tables.bytes(0)));
-  }
+    return absl::OkStatus();
+  }));
+  return names;
 }
 
 absl::Status CheckIntegrity(Connection& connection, v1::CheckResponse& response) {

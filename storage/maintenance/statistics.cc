@@ -11,16 +11,6 @@ namespace {
 
 constexpr int64_t kStaleFactor = 10;
 
-absl::Status ForEachRow(Connection& connection, std::string_view sql,
-                        absl::FunctionRef<void(const Statement&)> use) {
-  ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(sql));
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found) return absl::OkStatus();
-    use(rows);
-  }
-}
-
 bool HasTable(Connection& connection, const char* name) {
   return sqlite3_table_column_metadata(connection.handle(), "main", name, nullptr, nullptr, nullptr,
                                        nullptr, nullptr, nullptr) == SQLITE_OK;
@@ -59,20 +49,19 @@ void StatisticsRefresh::Begin() {
 absl::Status StatisticsRefresh::ListTables(Connection& reader) {
   absl::flat_hash_map<std::string, IndexedTable> tables;
   // A virtual table has no root page.
-  ABSL_RETURN_IF_ERROR(ForEachRow(reader, R"(SELECT tbl_name, type, name, sql FROM sqlite_schema
-                 WHERE rootpage > 0 AND tbl_name NOT LIKE 'sqlite\_%' ESCAPE '\')",
-                                  [&](const Statement& row) {
-                                    IndexedTable& table = tables[row.bytes(0)];
-                                    table.name = row.bytes(0);
-                                    if (row.bytes(1) == "index")
-                                      table.index_sql.emplace(row.bytes(2), row.bytes(3));
-                                  }));
+  ABSL_ASSIGN_OR_RETURN(Statement objects, reader.Query(R"(
+      SELECT tbl_name, type, name, sql FROM sqlite_schema
+      WHERE rootpage > 0 AND tbl_name NOT LIKE 'sqlite\_%' ESCAPE '\')"));
+  ABSL_RETURN_IF_ERROR(objects.ForEachRow([&] {
+    IndexedTable& table = tables[objects.bytes(0)];
+    table.name = objects.bytes(0);
+    if (objects.bytes(1) == "index") table.index_sql.emplace(objects.bytes(2), objects.bytes(3));
+  }));
   for (auto& [name, table] : tables) unseen_.push_back(std::move(table));
   listed_ = true;
   if (!HasTable(reader, "sqlite_stat1")) return absl::OkStatus();
-  return ForEachRow(reader, "SELECT tbl, idx, stat FROM sqlite_stat1", [&](const Statement& row) {
-    stored_[row.bytes(0)].emplace(row.bytes(1), row.bytes(2));
-  });
+  ABSL_ASSIGN_OR_RETURN(Statement rows, reader.Query("SELECT tbl, idx, stat FROM sqlite_stat1"));
+  return rows.ForEachRow([&] { stored_[rows.bytes(0)].emplace(rows.bytes(1), rows.bytes(2)); });
 }
 
 absl::Status StatisticsRefresh::SampleIfDue(Connection& reader, const IndexedTable& table) {

@@ -85,14 +85,13 @@ absl::StatusOr<std::vector<std::string>> KeysOf(Connection& connection, std::str
       Statement columns,
       connection.Query("SELECT cid, name, coll FROM pragma_index_xinfo(?1) WHERE key", {index}));
   std::vector<std::string> keys;
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, columns.Step());
-    if (!found) return keys;
+  ABSL_RETURN_IF_ERROR(columns.ForEachRow([&] {
     const bool is_expression = columns.integer(0) < 0 && keys.size() < text.terms.size();
     keys.push_back(absl::StrCat(
         "(", is_expression ? text.terms[keys.size()] : QuoteIdentifier(columns.bytes(1)),
         ") COLLATE ", QuoteIdentifier(columns.bytes(2))));
-  }
+  }));
+  return keys;
 }
 
 // Of the entries at one end of an index: how many were read, and then how many distinct values the
@@ -156,22 +155,21 @@ absl::StatusOr<TableStatistics> SampleTable(Connection& connection, const Indexe
       Statement indexes,
       connection.Query("SELECT name, partial, origin FROM pragma_index_list(?1)", {table.name}));
   bool has_full_index = false;
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, indexes.Step());
-    if (!found) break;
+  ABSL_RETURN_IF_ERROR(indexes.ForEachRow([&]() -> absl::Status {
     const std::string index(indexes.bytes(0));
     const bool partial = indexes.integer(1) != 0;
     const auto sql = table.index_sql.find(index);
     const bool listed = sql != table.index_sql.end();
     // The key of a WITHOUT ROWID table goes by the table's name. Any other is newer than `table`.
-    if (!listed && indexes.bytes(2) != "pk") continue;
+    if (!listed && indexes.bytes(2) != "pk") return absl::OkStatus();
     absl::StatusOr<std::string> stat =
         SampleIndex(connection, table.name, index, listed ? ParseIndex(sql->second) : IndexText(),
                     partial, rows);
     if (kInvalidSql.Is(stat.status())) stat = absl::StrCat(rows);
     ABSL_ASSIGN_OR_RETURN(statistics[listed ? index : table.name], std::move(stat));
     has_full_index |= !partial;
-  }
+    return absl::OkStatus();
+  }));
   if (!has_full_index) statistics[""] = absl::StrCat(rows);
   return statistics;
 }

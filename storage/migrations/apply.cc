@@ -16,12 +16,7 @@ absl::Status PrepareAndRun(Connection& connection, std::string_view sql) {
     return kInvalidPlan("a migration cannot have parameters, such as ",
                         statement.parameter_names().front());
   }
-  const auto run = [&]() -> absl::Status {
-    for (bool more = true; more;) {
-      ABSL_ASSIGN_OR_RETURN(more, statement.Step());
-    }
-    return absl::OkStatus();
-  };
+  const auto run = [&] { return statement.RunToEnd(); };
   if (statement.traits().changes_schema) return GuardSchemaChange(connection, sql, run);
   auto& counters = connection.Local<RequestCounters>();
   counters.BeginStatement();

@@ -31,14 +31,13 @@ absl::StatusOr<SchemaObjects> ReadSchemaObjects(Connection& connection) {
              THEN (SELECT group_concat(name) FROM pragma_table_xinfo(object.name)) END
       FROM sqlite_schema AS object WHERE name NOT LIKE 'sqlite\_%' ESCAPE '\')"));
   SchemaObjects objects;
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found) return objects;
-    if (IsReservedName(rows.bytes(1))) continue;
+  ABSL_RETURN_IF_ERROR(rows.ForEachRow([&] {
+    if (IsReservedName(rows.bytes(1))) return;
     objects[{std::string(rows.bytes(0)), absl::AsciiStrToLower(rows.bytes(1))}] = {
         absl::StrCat(rows.bytes(0), " ", rows.bytes(1)), std::string(rows.bytes(2)),
         std::string(rows.bytes(3)), std::string(rows.bytes(4))};
-  }
+  }));
+  return objects;
 }
 
 // Whether the word, without quotes, could be valid in the place of a name and mean something else.

@@ -45,14 +45,12 @@ absl::StatusOr<std::vector<v1::AppliedMigration>> ReadHistory(Connection& connec
                              : "SELECT module, version, fingerprint FROM "
                                "__cohesive_schema_migrations_v1 WHERE module = ?1 ORDER BY 2",
                          {module}));
-    while (true) {
-      ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-      if (!found) return absl::OkStatus();
+    return rows.ForEachRow([&] {
       v1::AppliedMigration& row = history.emplace_back();
       row.set_module(Excerpt(rows.bytes(0), kMiB));
       row.set_version(static_cast<int32_t>(std::min<int64_t>(rows.integer(1), INT32_MAX)));
       row.set_fingerprint(Excerpt(rows.bytes(2)));
-    }
+    });
   };
   absl::Status status = read();
   if (!status.ok() && !status.message().contains("no such table")) return status;

@@ -71,14 +71,12 @@ absl::Status ListConsumers(Connection& connection, const v1::ListConsumersReques
   ABSL_ASSIGN_OR_RETURN(
       Statement rows,
       connection.Query("SELECT name, sequence FROM __inkwell_outbox_consumers ORDER BY name"));
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found) return absl::OkStatus();
+  return rows.ForEachRow([&] {
     v1::Consumer& consumer = *response.add_consumers();
     consumer.set_name(rows.bytes(0));
     consumer.set_sequence(rows.integer(1));
     consumer.set_lag(extent.head - consumer.sequence());
-  }
+  });
 }
 
 absl::Status DeleteConsumer(Connection& connection, const v1::DeleteConsumerRequest& request,

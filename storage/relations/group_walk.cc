@@ -29,14 +29,13 @@ absl::StatusOr<std::vector<Index>> ReadIndexes(Connection& connection, std::stri
                        " ORDER BY i.name, c.seqno",
                        {table}));
   std::vector<Index> indexes;
-  while (true) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found) return indexes;
+  ABSL_RETURN_IF_ERROR(rows.ForEachRow([&] {
     if (indexes.empty() || indexes.back().name != rows.bytes(0)) {
       indexes.push_back({.name = std::string(rows.bytes(0)), .holds_rows = rows.integer(1) != 0});
     }
     indexes.back().columns.push_back({std::string(rows.bytes(2)), std::string(rows.bytes(3))});
-  }
+  }));
+  return indexes;
 }
 
 // The columns by which a row is looked up. None if a column of the user's hides the rowid.
