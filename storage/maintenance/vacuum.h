@@ -5,7 +5,8 @@
 
 namespace inkwell::storage {
 
-// Rebuilds the database, outside a transaction. The file shrinks at the next complete checkpoint.
+// Rebuilds the database, outside a transaction. Every row keeps its rowid. The file shrinks at the
+// next complete checkpoint.
 absl::Status Vacuum(Connection& connection, v1::VacuumResponse& response);
 
 }  // namespace inkwell::storage
