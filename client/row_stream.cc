@@ -1,5 +1,9 @@
 #include "client/row_stream.h"
 
+#include <absl/log/log.h>
+
+#include <utility>
+
 #include "base/row_wire.h"
 
 namespace inkwell {
@@ -21,8 +25,25 @@ const Columns& RowStream::columns() {
   return columns_;
 }
 
+const absl::Status& RowStream::status() const {
+  const absl::Status& status = ending_->failure.ok() ? messages_->status() : ending_->failure;
+  ending_->checked = !status.ok();
+  return status;
+}
+
+RowStream::Ending::~Ending() {
+  if (failure.ok() || checked) return;
+  LOG(ERROR) << "an Inkwell read failed, so its rows are incomplete, and nothing checked "
+                "RowStream::status(): "
+             << failure.message();
+}
+
 bool RowStream::ReadMessage() {
-  if (!malformed_.ok() || !messages_->Read(unread_)) return false;
+  if (!ending_->failure.ok()) return false;
+  if (!messages_->Read(unread_)) {
+    ending_->failure = messages_->status();
+    return false;
+  }
   if (std::exchange(started_, true)) return true;
   std::string_view rest = unread_;
   for (wire::Field column; wire::TakeNext(rest, wire::kColumn, column);) {
@@ -32,7 +53,7 @@ bool RowStream::ReadMessage() {
 }
 
 const v1::Row* RowStream::Malformed() {
-  malformed_ = absl::InternalError("the daemon sent a malformed message");
+  ending_->failure = absl::InternalError("the daemon sent a malformed message");
   unread_ = {};
   return nullptr;
 }

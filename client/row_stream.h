@@ -14,6 +14,7 @@ namespace inkwell {
 using Columns = google::protobuf::RepeatedPtrField<v1::Column>;
 
 // The rows of one read, a message at a time. Destroying it cancels the read. Not thread-safe.
+// A failure ends the rows as the last one does, so it is logged if status() never gave it out.
 //
 //   RowStream rows = client.Query(Sql("SELECT * FROM prices"));
 //   for (const v1::Row& row : rows) Use(row);
@@ -47,7 +48,7 @@ class RowStream {
   const Columns& columns();
 
   // Why the rows ended. OK until they have.
-  const absl::Status& status() const { return malformed_.ok() ? messages_->status() : malformed_; }
+  const absl::Status& status() const;
 
   // Ends the read with CANCELLED. This alone may be called from any thread.
   void Cancel() { messages_->Cancel(); }
@@ -56,6 +57,13 @@ class RowStream {
   std::default_sentinel_t end() const { return {}; }
 
  private:
+  struct Ending {
+    ~Ending();
+
+    absl::Status failure;
+    bool checked = false;
+  };
+
   bool ReadMessage();
   const v1::Row* Malformed();
 
@@ -63,7 +71,7 @@ class RowStream {
   std::string_view unread_;  // The rest of the current message.
   v1::Row row_;
   Columns columns_;
-  absl::Status malformed_;
+  std::unique_ptr<Ending> ending_ = std::make_unique<Ending>();  // It moves with the stream.
   bool started_ = false;
 };
 

@@ -1,3 +1,6 @@
+#include <absl/log/log_sink.h>
+#include <absl/log/log_sink_registry.h>
+
 #include <thread>
 
 #include "client/client.h"
@@ -35,6 +38,54 @@ TEST_F(RowStreamTest, AFailureIsInTheStatus) {
   EXPECT_TRUE(rows.columns().empty());
   EXPECT_EQ(rows.Next(), nullptr);
   EXPECT_THAT(rows.status(), FailsSaying(Code::kInvalidArgument, "missing"));
+}
+
+// What this thread logs as an error while it lives.
+class LoggedErrors final : public absl::LogSink {
+ public:
+  LoggedErrors() { absl::AddLogSink(this); }
+  ~LoggedErrors() override { absl::RemoveLogSink(this); }
+
+  void Send(const absl::LogEntry& entry) override {
+    if (std::this_thread::get_id() == thread_ &&
+        entry.log_severity() == absl::LogSeverity::kError) {
+      lines.emplace_back(entry.text_message());
+    }
+  }
+
+  Lines lines;
+
+ private:
+  const std::thread::id thread_ = std::this_thread::get_id();
+};
+
+v1::Statement FailingAtRow1000() {
+  return FromNumbers("SELECT zeroblob(4096), json(iif(n < 1000, '1', '{')) FROM numbers");
+}
+
+TEST_F(RowStreamTest, AFailureThatNobodyCheckedIsLoggedOnce) {
+  LoggedErrors errors;
+  {
+    RowStream rows = client().Query(FailingAtRow1000());
+    ASSERT_NE(rows.Next(), nullptr);
+    EXPECT_OK(rows.status());  // Too early to count.
+    while (rows.Next() != nullptr) continue;
+    const RowStream moved = std::move(rows);
+  }
+  EXPECT_THAT(errors.lines, testing::ElementsAre(testing::HasSubstr("malformed JSON")));
+}
+
+TEST_F(RowStreamTest, NothingIsLoggedForRowsThatWereWholeCheckedOrLeftEarly) {
+  LoggedErrors errors;
+  for (const v1::Row& row : client().Query(Sql("SELECT 1"))) EXPECT_EQ(row.values_size(), 1);
+  EXPECT_NE(client().Query(FailingAtRow1000()).Next(), nullptr);
+  {
+    RowStream rows = client().Query(FailingAtRow1000());
+    while (rows.Next() != nullptr) continue;
+    EXPECT_FALSE(rows.status().ok());
+    EXPECT_EQ(rows.Next(), nullptr);
+  }
+  EXPECT_THAT(errors.lines, testing::IsEmpty());
 }
 
 TEST_F(RowStreamTest, AnEndlessReadEndsByDestructionCancelOrDeadline) {
