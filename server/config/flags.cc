@@ -120,7 +120,7 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
   AddDuration(app, "--read-idle-timeout", settings.read_idle_timeout,
               "Longest pause in a read transaction or a result stream");
   AddDuration(app, "--idempotency-key-lifetime", settings.idempotency_key_lifetime,
-              "How long an idempotency key is kept");
+              "How long an idempotency key is kept; must outlast clients' deadlines");
 
   constexpr size_t kOneMessage = 512 * kMiB;
   AddSize(app, "--max-request-size", settings.max_request_size, "Largest request", kOneMessage);
