@@ -50,5 +50,6 @@ lint() {
   "$tools/buf" format --diff --exit-code proto
   sources dev .ci/run '*.sh' | xargs "$tools/shellcheck" --external-sources
   lint_python "$tools"
+  "$(environment test)/bin/python" tools/layering.py .
   tidy "$tools" "${@:-//...:*}"
 }
