@@ -22,7 +22,7 @@ struct MigrateArguments {
 
 std::string FileOfVersion(const PlanFiles& plan, int version) {
   if (version < 1 || version > plan.migrations.size()) return "";
-  return Excerpt(plan.origins[version - 1].file.filename().string(), storage::kKiB);
+  return Excerpt(plan.origins[version - 1].name.string(), storage::kKiB);
 }
 
 // Printable, but with its line ends and tabs.

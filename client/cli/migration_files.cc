@@ -1,17 +1,15 @@
 #include "client/cli/migration_files.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 #include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/file.h"
 #include "client/cli/command.h"
 #include "client/cli/error_metadata.h"
+#include "client/cli/migration_folder.h"
 #include "storage/migrations/plan.h"
 #include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"
@@ -75,75 +73,14 @@ absl::Status RefuseNoBreakSpace(const fs::path& file, std::string_view text,
   return absl::OkStatus();
 }
 
-// The version in a name like 0001_name.sql, or 0 for a file that nobody would take for a migration.
-absl::StatusOr<int> VersionOfFile(const fs::path& file) {
-  const std::string name = absl::AsciiStrToLower(file.filename().string());
-  const size_t digits = name.find_first_not_of("0123456789");
-  if (name.starts_with('.') || (digits == 0 && !name.contains(".sql"))) return 0;
-  int version = 0;
-  if (!name.ends_with(".sql") || !absl::SimpleAtoi(name.substr(0, digits), &version) ||
-      version < 1) {
-    return kInvalidPlan(file.string(),
-                        ": a migration is named like 0001_name.sql, from version 1; rename the "
-                        "file or move it elsewhere");
-  }
-  return version;
-}
-
-// Whether the name has "down", "undo" or "rollback" between one of `before` and a dot.
-bool IsNamedAsUndo(const fs::path& file, std::string_view before) {
-  const std::string name = absl::AsciiStrToLower(file.filename().string());
-  for (const char separator : before) {
-    for (const char* word : {"down.", "undo.", "rollback."}) {
-      if (name.contains(separator + std::string(word))) return true;
-    }
-  }
-  return false;
-}
-
-// The one that is the migration, of the files with one version. The others must be its undo files.
-absl::StatusOr<fs::path> ChooseMigrationFile(int version, std::vector<fs::path> files) {
-  std::ranges::sort(files);
-  const fs::path first = files.front();
-  std::erase_if(files, [](const fs::path& file) { return IsNamedAsUndo(file, "."); });
-  if (files.empty()) {
-    return kInvalidPlan(first.string(), ": an undo file never runs, and no other file has version ",
-                        version, "; if it is a migration, rename it");
-  }
-  // Alone, a name like 0002_mark_hosts_down.sql is a migration.
-  const auto undo_files = std::ranges::stable_partition(
-      files, [](const auto& file) { return !IsNamedAsUndo(file, "_-"); });
-  if (files.size() == 1 || files.size() - undo_files.size() == 1) return files.front();
-  return kInvalidPlan(files[0].string(), " and ", files[1].string(), " both have version ",
-                      version);
-}
-
-absl::StatusOr<std::map<int, std::vector<fs::path>>> ListMigrationFiles(const fs::path& directory) {
-  std::map<int, std::vector<fs::path>> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
-       entry.increment(error)) {
-    ABSL_ASSIGN_OR_RETURN(const int version, VersionOfFile(entry->path()));
-    if (version != 0) files[version].push_back(entry->path());
-  }
-  if (error) return kBadArgument("cannot read ", directory.string(), ": ", error.message());
-  if (files.empty()) return kInvalidPlan(directory.string(), " has no file like 0001_name.sql");
-  return files;
-}
-
 absl::Status ReadSqlPlan(const fs::path& directory, PlanFiles& plan) {
-  ABSL_ASSIGN_OR_RETURN(const auto files, ListMigrationFiles(directory));
-  for (const auto& [version, candidates] : files) {
-    ABSL_ASSIGN_OR_RETURN(const fs::path file, ChooseMigrationFile(version, candidates));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<fs::path> files, ListMigrationFiles(directory));
+  for (const fs::path& file : files) {
     v1::Migration& migration = *plan.migrations.Add();
-    if (version != plan.migrations.size()) {
-      return kInvalidPlan(file.string(), " has version ", version, ", but no file has version ",
-                          plan.migrations.size());
-    }
-    migration.set_version(version);
+    migration.set_version(plan.migrations.size());
     ABSL_ASSIGN_OR_RETURN(const std::string text, ReadPlanText(file));
     ABSL_RETURN_IF_ERROR(RefuseLoneCr(file, text));
-    PlanFiles::Origin& origin = plan.origins.emplace_back(file);
+    PlanFiles::Origin& origin = plan.origins.emplace_back(file, file.lexically_relative(directory));
     for (const storage::ScriptStatement& statement : storage::SplitScript(text)) {
       ABSL_RETURN_IF_ERROR(RefuseNoBreakSpace(file, text, statement.text));
       migration.add_statements(statement.text);
@@ -169,7 +106,7 @@ absl::Status ReadJsonPlan(const fs::path& file, PlanFiles& plan) {
                         plan.module);
   }
   plan.migrations = std::move(*request.mutable_migrations());
-  plan.origins.assign(plan.migrations.size(), {.file = file});
+  plan.origins.assign(plan.migrations.size(), {.file = file, .name = file.filename()});
   return absl::OkStatus();
 }
 

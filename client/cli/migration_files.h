@@ -14,7 +14,8 @@ namespace inkwell::cli {
 struct PlanFiles {
   struct Origin {
     std::filesystem::path file;
-    std::vector<int> lines;  // Of each statement; none for JSON.
+    std::filesystem::path name;  // Within the directory.
+    std::vector<int> lines;      // Of each statement; none for JSON.
   };
 
   // Reads the plan, and checks it as the daemon will.

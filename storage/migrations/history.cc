@@ -22,6 +22,22 @@ absl::Status HistoryFailure(const ErrorKind& kind, const v1::AppliedMigration& r
   return WithMetadata(WithMetadata(status, "module", row.module()), "version", row.version());
 }
 
+// For a row whose fingerprint is not that of its version in the plan.
+absl::Status ExplainMismatch(const v1::AppliedMigration& row, const Migrations& plan) {
+  for (int later = row.version(); later < plan.size(); ++later) {
+    v1::Migration moved = plan[later];
+    moved.set_version(row.version());
+    if (Fingerprint(moved) != row.fingerprint()) continue;
+    return HistoryFailure(
+        kChangedMigration, row,
+        absl::StrCat("is new, but sorts before a migration that has been applied, now at version ",
+                     later + 1, "; renumber it to come after all that have been applied"));
+  }
+  return HistoryFailure(kChangedMigration, row,
+                        "differs from the one that was applied; restore its text, and put the "
+                        "change in a new migration");
+}
+
 }  // namespace
 
 std::string Fingerprint(const v1::Migration& migration) {
@@ -76,11 +92,7 @@ absl::StatusOr<int> CountApplied(std::span<const v1::AppliedMigration> history,
                             absl::StrCat("has been applied, but the plan ends at version ",
                                          plan.size(), "; a newer program wrote this database"));
     }
-    if (row.fingerprint() != Fingerprint(plan[applied])) {
-      return HistoryFailure(kChangedMigration, row,
-                            "differs from the one that was applied; restore its text, and put the "
-                            "change in a new migration");
-    }
+    if (row.fingerprint() != Fingerprint(plan[applied])) return ExplainMismatch(row, plan);
     ++applied;
   }
   return applied;

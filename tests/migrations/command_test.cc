@@ -55,7 +55,7 @@ TEST_F(MigrateCommandTest, AMistakeNamesItsFileAndLine) {
   ExpectRefusal("plan", {}, "has no file like");
   ExpectRefusal("plan", {{"1_a.sql", good}, {"3_c.sql", good}}, "3_c.sql has version 3, but");
   ExpectRefusal("plan", {{"1_a.sql", good}, {"01_b.sql", good}}, "both have version 1");
-  for (const std::string name : {"V2_b.sql", "2_b.sql.txt", "2_b", "0_b.sql", "2_b.down.sql"}) {
+  for (const std::string name : {"V2_b.sql", "2_b.sql.txt", "2_b", "R__b.sql", "2_b.down.sql"}) {
     ExpectRefusal("plan", {{"1_a.sql", good}, {name, good}}, name + ": ");
   }
   ExpectRefusal("plan", {{"1_a.sql", "-- Later.\n"}}, "1_a.sql has no statement");

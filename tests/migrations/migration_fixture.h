@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -50,7 +51,11 @@ class MigrateCommandTest : public MigrationTest {
   // Runs the subcommand on a directory of just these files, or on the file if it is plan.json.
   Outcome Migrate(const std::string& verb, const Files& files, const Lines& options = {}) {
     const TempDirectory directory;
-    for (const auto& [name, text] : files) WriteFile(directory.File(name), text);
+    for (const auto& [name, text] : files) {
+      const std::filesystem::path file = directory.File(name);
+      std::filesystem::create_directories(file.parent_path());
+      WriteFile(file, text);
+    }
     Lines arguments = {"migrate", verb, "--module", "app",
                        directory.File(files.contains("plan.json") ? "plan.json" : "")};
     arguments.append_range(options);
