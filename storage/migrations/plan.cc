@@ -1,12 +1,10 @@
 #include "storage/migrations/plan.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
-
-#include <algorithm>
+#include <optional>
 
 #include "base/text.h"
 #include "storage/dotnet/strings.h"
+#include "storage/migrations/statement_kind.h"
 #include "storage/migrations/undo_part.h"
 #include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"
@@ -15,14 +13,6 @@ namespace inkwell::storage {
 namespace {
 
 constexpr size_t kMaxModuleIdLength = 200;
-constexpr std::string_view kMigrationVerbs[] = {"CREATE", "ALTER",  "DROP",
-                                                "INSERT", "UPDATE", "DELETE"};
-
-bool StartsWithVerb(std::string_view word) {
-  const std::string_view letters(word.begin(), std::ranges::find_if_not(word, absl::ascii_isalpha));
-  return std::ranges::any_of(kMigrationVerbs,
-                             [&](auto verb) { return absl::EqualsIgnoreCase(letters, verb); });
-}
 
 absl::Status ScanStatement(std::string_view sql) {
   if (!IsUtf8(sql) || sql.contains('\0')) return kInvalidPlan("SQL must be UTF-8 without NUL");
@@ -30,10 +20,6 @@ absl::Status ScanStatement(std::string_view sql) {
   StatementEnd end;
   SqlToken token = tokens.NextCode();
   if (token.kind == SqlToken::kEnd || token.Is(";")) return kInvalidPlan("the statement is empty");
-  if (token.kind != SqlToken::kUnclosed && !StartsWithVerb(token.text)) {
-    return kInvalidPlan("a statement must start with CREATE, ALTER, DROP, INSERT, UPDATE or ",
-                        "DELETE, not ", Excerpt(token.text, 40));
-  }
   for (; token.kind != SqlToken::kEnd; token = tokens.NextCode()) {
     if (token.kind == SqlToken::kUnclosed) {
       return kInvalidPlan("this quote or comment is never closed: ", Excerpt(token.text, 40));
@@ -48,17 +34,39 @@ absl::Status ScanStatement(std::string_view sql) {
   return absl::OkStatus();
 }
 
-absl::Status CheckEachStatement(std::string_view module, const Migrations& plan,
-                                absl::FunctionRef<absl::Status(std::string_view)> check) {
-  for (const v1::Migration& migration : plan) {
-    const UndoPart undo = UndoPart::Of(migration);
-    for (int i = 0; i < migration.statements_size(); ++i) {
-      if (undo.holds[i]) continue;
-      ABSL_RETURN_IF_ERROR(
-          AtStatement(check(migration.statements(i)), module, migration.version(), i));
+// The run's own transaction stands in for a BEGIN and its COMMIT. One without the other is refused,
+// since the file may have been cut short.
+absl::Status CheckStatements(std::string_view module, const v1::Migration& migration) {
+  std::optional<int> open_begin;
+  const auto check = [&](int i) -> absl::Status {
+    ABSL_RETURN_IF_ERROR(ScanStatement(migration.statements(i)));
+    ABSL_ASSIGN_OR_RETURN(const StatementKind kind, KindOfStatement(migration.statements(i)));
+    if (kind == StatementKind::kBegin) {
+      if (open_begin) return kInvalidPlan("this BEGIN comes before the COMMIT of the last one");
+      open_begin = i;
+    } else if (kind == StatementKind::kCommit) {
+      if (!open_begin) return kInvalidPlan("this COMMIT has no BEGIN in the same migration");
+      open_begin.reset();
     }
+    return absl::OkStatus();
+  };
+  const UndoPart undo = UndoPart::Of(migration);
+  for (int i = 0; i < migration.statements_size(); ++i) {
+    if (undo.holds[i]) continue;
+    ABSL_RETURN_IF_ERROR(AtStatement(check(i), module, migration.version(), i));
   }
-  return absl::OkStatus();
+  if (!open_begin) return absl::OkStatus();
+  return AtStatement(kInvalidPlan("this BEGIN has no COMMIT in the same migration"), module,
+                     migration.version(), *open_begin);
+}
+
+absl::Status FindSyntaxError(Connection& scratch, std::string_view sql) {
+  const absl::Status status = scratch.PrepareAfresh(sql, Trust::kUser).status();
+  const std::string_view message = status.message();
+  const bool malformed = message.contains(": syntax error") ||
+                         message.contains("incomplete input") ||
+                         message.contains("unrecognized token");
+  return malformed ? status : absl::OkStatus();
 }
 
 }  // namespace
@@ -85,9 +93,10 @@ absl::Status CheckMigrations(std::string_view module, const Migrations& plan) {
     if (migration.statements().empty()) {
       return kInvalidPlan("version ", version, " has no statement");
     }
+    ABSL_RETURN_IF_ERROR(CheckStatements(module, migration));
     ++version;
   }
-  return CheckEachStatement(module, plan, ScanStatement);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Migrations> StatementsToRun(std::string_view module, const Migrations& plan,
@@ -107,17 +116,17 @@ absl::StatusOr<Migrations> StatementsToRun(std::string_view module, const Migrat
 }
 
 absl::Status CheckSyntax(std::string_view module, const Migrations& plan) {
-  ABSL_RETURN_IF_ERROR(StatementsToRun(module, plan).status());
+  ABSL_ASSIGN_OR_RETURN(const Migrations to_run, StatementsToRun(module, plan));
   const Settings settings;
   ABSL_ASSIGN_OR_RETURN(const auto scratch, Connection::OpenScratch(settings));
-  return CheckEachStatement(module, plan, [&](std::string_view sql) {
-    const absl::Status status = scratch->PrepareAfresh(sql, Trust::kUser).status();
-    const std::string_view message = status.message();
-    const bool malformed = message.contains(": syntax error") ||
-                           message.contains("incomplete input") ||
-                           message.contains("unrecognized token");
-    return malformed ? status : absl::OkStatus();
-  });
+  for (const v1::Migration& migration : to_run) {
+    for (int i = 0; i < migration.statements_size(); ++i) {
+      if (migration.statements(i).empty()) continue;
+      ABSL_RETURN_IF_ERROR(AtStatement(FindSyntaxError(*scratch, migration.statements(i)), module,
+                                       migration.version(), i));
+    }
+  }
+  return absl::OkStatus();
 }
 
 std::string StatementContext(std::string_view module, int version, int statement) {

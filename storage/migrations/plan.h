@@ -13,8 +13,8 @@ namespace inkwell::storage {
 // Refuses malformed ids, and those of the modules that the daemon applies itself.
 absl::Status CheckModuleId(std::string_view module);
 
-// Versions count from 1, and each has statements that change the schema or rows, one to a string.
-// An undo part may hold anything.
+// Versions count from 1, and each has statements of a StatementKind, one to a string, with a COMMIT
+// for each BEGIN. An undo part may hold anything.
 absl::Status CheckMigrations(std::string_view module, const Migrations& plan);
 
 // `plan` as it runs: the first `skipped` migrations have no statements, and those of an undo part

@@ -22,33 +22,21 @@ TEST_F(MigrationTest, OnlyThePendingVersionsRun) {
 
 TEST_F(MigrationTest, TheScanTakesOneStatementThatChangesSomething) {
   Must("CREATE TABLE t(x)");
-  for (const char* sql : {"drop table t", "/* c */ DROP TABLE t; -- c",
-                          "INSERT INTO t VALUES ('a;b')", "CREATE TABLE [a;b] (x)",
-                          "INSERT OR REPLACE INTO t VALUES (1)", "CREATE VIEW v AS SELECT 1",
-                          "CREATE TRIGGER g INSERT ON t BEGIN SELECT 1; SELECT 2; END;"}) {
+  for (const char* sql :
+       {"drop table t", "/* c */ DROP TABLE t; -- c", "INSERT INTO t VALUES ('a;b')",
+        "CREATE TABLE [a;b] (x)", "INSERT OR REPLACE INTO t VALUES (1)",
+        "REPLACE INTO t VALUES (1)", "WITH n AS (SELECT 1) INSERT INTO t SELECT * FROM n",
+        "ANALYZE", "REINDEX t", "CREATE VIEW v AS SELECT 1",
+        "CREATE TRIGGER g INSERT ON t BEGIN SELECT 1; SELECT 2; END;"}) {
     EXPECT_OK(DryRun({{sql}})) << sql;
   }
-  for (const char* sql : {"",
-                          " \u00a0",
-                          "-- only a comment",
-                          ";DROP TABLE t",
-                          "DROP TABLE t;;",
-                          "DROP TABLE a; DROP TABLE b",
-                          "PRAGMA user_version = 1",
-                          "ATTACH 'x' AS x",
-                          "BEGIN",
-                          "COMMIT",
-                          "SELECT 1",
-                          "VACUUM",
-                          "REPLACE INTO t VALUES (1)",
-                          "WITH n AS (SELECT 1) INSERT INTO t SELECT * FROM n",
-                          "DROP TABLE t /* open",
-                          "DROP TABLE 't",
-                          "DROP TABLE [t",
-                          "DROP TABLE t; -- c\rDROP TABLE item",
-                          "INSERT INTO t VALUES (:x)",
-                          "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1;",
-                          "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END; DROP TABLE t"}) {
+  for (const char* sql :
+       {"", " \u00a0", "-- only a comment", ";DROP TABLE t", "DROP TABLE t;;",
+        "DROP TABLE a; DROP TABLE b", "ATTACH 'x' AS x", "BEGIN", "COMMIT", "SELECT 1", "VACUUM",
+        "WITH n AS (SELECT 1) SELECT * FROM n", "DROP TABLE t /* open", "DROP TABLE 't",
+        "DROP TABLE [t", "DROP TABLE t; -- c\rDROP TABLE item", "INSERT INTO t VALUES (:x)",
+        "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1;",
+        "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END; DROP TABLE t"}) {
     EXPECT_THAT(Apply({{sql}}), Fails(Code::kInvalidArgument, "INVALID_PLAN")) << sql;
   }
   // The scan sees one long literal here, and SQLite sees two statements.
