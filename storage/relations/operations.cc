@@ -95,7 +95,10 @@ class RelationPager::Run {
     return false;
   }
 
-  absl::Status WriteRow(RowWriter& rows) { return decoder_.WriteRow(rows); }
+  absl::Status WriteRow(RowWriter& rows) {
+    timer_.set_rows(++rows_written_);
+    return decoder_.WriteRow(rows);
+  }
   void DescribeColumns(v1::RunRelationResponse& header) const { decoder_.DescribeColumns(header); }
   const std::string& next_cursor() const { return next_cursor_; }
   SlowStatementTimer& timer() { return timer_; }
@@ -115,6 +118,7 @@ class RelationPager::Run {
   SlowStatementTimer timer_;
   relations::RowDecoder decoder_;
   uint64_t rows_ = 0;
+  uint64_t rows_written_ = 0;
   std::string next_cursor_;
 };
 

@@ -3,12 +3,14 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
+#include <sqlite3.h>
 
 #include <algorithm>
 #include <tuple>
 
 #include "storage/schema/key_faults.h"
 #include "storage/schema/unenforced_keys.h"
+#include "storage/sqlite/result_code.h"
 
 namespace inkwell::storage {
 
@@ -70,7 +72,9 @@ absl::Status RefuseNewFaults(const std::vector<KeyFault>& before, std::vector<Ke
   for (const KeyFault& fault : after) {
     int64_t& left = excused[identity(fault)];
     left -= fault.count;
-    if (left < 0) return kBrokenForeignKeys(fault.description);
+    if (left < 0) {
+      return ConstraintFailure(kBrokenForeignKeys, fault.description, SQLITE_CONSTRAINT_FOREIGNKEY);
+    }
   }
   return absl::OkStatus();
 }

@@ -126,9 +126,9 @@ absl::StatusOr<const v1::Statement*> SqlScript::Bind(const Source& source, bool 
   return &copy;
 }
 
-void SqlScript::RunPragma() {
+void SqlScript::RunSetting() {
   const bool is_deferral = control_.kind == Control::Kind::kDeferForeignKeys;
-  if (control_.kind == Control::Kind::kNothing) return MoveOn();
+  if (!is_deferral && control_.kind != Control::Kind::kForeignKeys) return MoveOn();
   if (!control_.value) {
     v1::StatementResult& result = BeginResult();
     result.add_columns()->set_name(is_deferral ? "defer_foreign_keys" : "foreign_keys");

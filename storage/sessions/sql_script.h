@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "inkwell/v1/sql.pb.h"
-#include "storage/sessions/control.h"
 #include "storage/sql/cursor.h"
+#include "storage/sqlite/control.h"
 #include "storage/sqlite/request_counters.h"
 
 namespace inkwell::storage {
@@ -36,8 +36,8 @@ class SqlScript {
   // The statement with just the values that it takes: the request's own, or else `copy`.
   absl::StatusOr<const v1::Statement*> Bind(const Source& source, bool must_copy,
                                             v1::Statement& copy);
-  // Does what a session's PRAGMA asks, and moves on.
-  void RunPragma();
+  // For a Control::is_setting: does what it asks, and moves on.
+  void RunSetting();
 
   // Where the rows of this try go. Those of an earlier try are dropped.
   v1::StatementResult& BeginResult();

@@ -88,12 +88,11 @@ absl::StatusOr<SqlTransaction::Then> SqlTransaction::RunControl(SqlScript& scrip
     return kInvalidSql.With(
         "cannot start a transaction within a transaction; use SAVEPOINT to nest", SQLITE_ERROR);
   }
-  if (control.kind == kForeignKeys || control.kind == kDeferForeignKeys ||
-      control.kind == kNothing) {
+  if (control.is_setting()) {
     if (control.kind == kDeferForeignKeys && control.value == true) {
       ABSL_RETURN_IF_ERROR(DeferChecks());
     }
-    script.RunPragma();
+    script.RunSetting();
     return Then::kStayOpen;
   }
   ABSL_RETURN_IF_ERROR(control.kind == kSavepoint ? savepoints_.Open(control.savepoint)
@@ -106,12 +105,8 @@ absl::StatusOr<SqlTransaction::Then> SqlTransaction::RunControl(SqlScript& scrip
 absl::StatusOr<bool> SqlTransaction::StartStatement(SqlScript& script) {
   ABSL_ASSIGN_OR_RETURN(Source source, script.Compile(connection_));
   const Traits& traits = source.statement.traits();
-  const v1::Statement& whole = script.request().statements(script.state().next_statement());
-  // SQLite undoes one run that fails by itself, and a savepoint costs a copy of each changed page.
-  const bool may_fail_after_running = traits.changes_schema || whole.has_expect() ||
-                                      !whole.batch().empty() || !whole.columns().empty() ||
-                                      source.stored || source.statement.column_count() > 0;
-  if (traits.writes && !connection_.read_only() && may_fail_after_running) {
+  // SQLite undoes a step that fails, but our own checks come after the step.
+  if (traits.writes && !connection_.read_only()) {
     if (traits.changes_schema) {
       ABSL_RETURN_IF_ERROR(KeepChecksDeferred(source.statement.sql()));
     }

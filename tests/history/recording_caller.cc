@@ -277,8 +277,7 @@ absl::Status RecordingCaller::RunSessionTransaction(SqlSession& session, int64_t
                         session.Execute(Sql(absl::StrCat("BEGIN;", kAppendToLog), id), options));
   operation(id).version = OnlyInteger(version.at(0));
   for (int steps = 1 + dice_.Below(3); steps > 0; --steps) {
-    // OR FAIL keeps its earlier rows here, and a deferred key fails only the commit.
-    const Fault& fault = Faults()[std::array{0, 2, 3}[dice_.Below(3)]];
+    const Fault& fault = Faults()[dice_.Below(Faults().size() - 1)];  // The last fails at COMMIT.
     if (dice_.OneIn(4)) {
       absl::Status status = session.Execute(fault.statement, options).status();
       if (ToError(status).reason() != fault.reason) return status;

@@ -144,7 +144,7 @@ TEST_F(OtherToolsTest, WhatCannotBeHonouredIsRefusedWithItsLine) {
            {"BEGIN; DELETE FROM parent;", "this BEGIN has no COMMIT"},
            {"BEGIN; BEGIN; COMMIT;", "before the COMMIT of the last one"},
            {"END;", "this COMMIT has no BEGIN"},
-           {"BEGIN TRANSACTION DELETE FROM parent; COMMIT;", "BEGIN must end before DELETE"},
+           {"BEGIN TRANSACTION DELETE FROM parent; COMMIT;", "near \"FROM\": syntax error"},
            {"PRAGMA foreign_keys = OFF DELETE FROM parent;", ""},
            {"PRAGMA foreign_keys = perhaps;", "takes ON or OFF"},
            {"PRAGMA journal_mode = DELETE;", "journal_mode"},

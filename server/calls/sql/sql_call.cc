@@ -153,18 +153,16 @@ absl::StatusOr<SqlCall::Progress> SqlCall::RunOutsideTransaction() {
       return Open(OpenSession::Kind::kWrite);
     case Control::Kind::kBeginRead:
       return Open(OpenSession::Kind::kRead);
-    case Control::Kind::kForeignKeys:
-      if (control.value == false) {
-        ABSL_RETURN_IF_ERROR(Permit(call().role(), Role::kAdmin, "PRAGMA foreign_keys=OFF"));
-      }
-      [[fallthrough]];
-    case Control::Kind::kDeferForeignKeys:
-    case Control::Kind::kNothing:
-      script_.RunPragma();
-      return Progress::kSettled;
     default:
-      return storage::kInvalidSql.With("no transaction is open", SQLITE_ERROR);
+      break;
   }
+  if (!control.is_setting())
+    return storage::kInvalidSql.With("no transaction is open", SQLITE_ERROR);
+  if (control.kind == Control::Kind::kForeignKeys && control.value == false) {
+    ABSL_RETURN_IF_ERROR(Permit(call().role(), Role::kAdmin, "PRAGMA foreign_keys=OFF"));
+  }
+  script_.RunSetting();
+  return Progress::kSettled;
 }
 
 absl::StatusOr<SqlCall::Progress> SqlCall::RunAlone() {

@@ -1,4 +1,4 @@
-#include "storage/sessions/control.h"
+#include "storage/sqlite/control.h"
 
 #include <absl/strings/ascii.h>
 #include <sqlite3.h>
@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "storage/errors.h"
 #include "storage/sqlite/pragma.h"
+
+#include <algorithm>
 #include "storage/sqlite/sql_tokens.h"
 
 namespace inkwell::storage {
@@ -60,10 +62,19 @@ Control ParseTransactionControl(const SqlToken& verb, SqlTokens& rest) {
   return rest.Accept("TO") ? WithSavepoint(Kind::kRollbackTo, rest) : Control{Kind::kRollback};
 }
 
+bool CreatesSequenceTable(SqlTokens rest) {
+  constexpr std::string_view kAfterCreate[] = {"TABLE", "IF",   "NOT", "EXISTS", "sqlite_sequence",
+                                               "(",     "name", ",",   "seq",    ")"};
+  if (!std::ranges::all_of(kAfterCreate, [&](auto code) { return rest.Accept(code); }))
+    return false;
+  rest.Accept(";");
+  return rest.NextCode().kind == SqlToken::kEnd;
+}
+
 Control ParseSessionPragma(std::string_view sql) {
   const std::optional<Pragma> pragma = Pragma::Parse(sql);
   // As under SQLite's defensive mode, the schema table stays read-only.
-  if (pragma && pragma->name == "writable_schema" && pragma->value) return {Kind::kNothing};
+  if (pragma && pragma->name == "writable_schema" && pragma->value) return {Kind::kWritableSchema};
   if (!pragma || (pragma->name != "foreign_keys" && pragma->name != "defer_foreign_keys"))
     return {};
   Control control{
@@ -82,9 +93,7 @@ Control Control::Parse(std::string_view sql) {
   SqlTokens rest(sql);
   const SqlToken verb = rest.NextCode();
   if (verb.Is("PRAGMA")) return ParseSessionPragma(sql);
-  if (verb.Is("CREATE") && rest.rest() == " TABLE IF NOT EXISTS sqlite_sequence(name,seq);") {
-    return {Kind::kNothing};
-  }
+  if (verb.Is("CREATE") && CreatesSequenceTable(rest)) return {Kind::kCreateSequenceTable};
   Control control = ParseTransactionControl(verb, rest);
   if (control.kind == Kind::kNone) return control;
   rest.Accept(";");

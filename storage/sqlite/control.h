@@ -8,8 +8,8 @@
 
 namespace inkwell::storage {
 
-// What a statement asks of its SQL session. SQLite never sees such a statement, since the
-// connection that it would act on is shared.
+// What a statement asks of the connection that its author takes to be their own. Ours are shared,
+// so SQL sessions and migrations act on it, and SQLite never sees it.
 struct Control {
   enum class Kind {
     kNone,  // An ordinary statement.
@@ -22,7 +22,9 @@ struct Control {
     kRollbackTo,
     kForeignKeys,
     kDeferForeignKeys,
-    kNothing,  // What a dump of sqlite3 says in order to make a table that SQLite makes itself.
+    // How a dump of sqlite3 makes sqlite_sequence, which SQL may not create.
+    kWritableSchema,
+    kCreateSequenceTable,
   };
 
   // `sql` is one statement.
@@ -32,6 +34,9 @@ struct Control {
   bool begins() const {
     return kind == Kind::kBegin || kind == Kind::kBeginRead || kind == Kind::kSavepoint;
   }
+
+  // It acts on the session alone, if on anything.
+  bool is_setting() const { return kind >= Kind::kForeignKeys; }
 
   Kind kind = Kind::kNone;
   absl::Status mistake;
