@@ -37,7 +37,7 @@ absl::Status PrepareAndRun(Connection& connection, std::string_view sql) {
 // SQLite creates sqlite_sequence with the first table that needs it, and never drops it.
 absl::Status CreateSequenceTable(Connection& connection) {
   ABSL_RETURN_IF_ERROR(
-      connection.Run("CREATE TABLE __inkwell_counted (id INTEGER PRIMARY KEY AUTOINCREMENT)")
+      connection.Run("CREATE TABLE main.__inkwell_counted (id INTEGER PRIMARY KEY AUTOINCREMENT)")
           .status());
   return connection.Run("DROP TABLE __inkwell_counted").status();
 }

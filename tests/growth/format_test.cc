@@ -27,7 +27,7 @@ int NewestFormat() {
 }
 
 // The names of our own that follow CREATE TABLE anywhere in the program, so that a feature counts
-// even if no test here uses it.
+// even if no test here uses it. A table that is dropped before the commit is written with `main.`.
 std::set<std::string> TablesInProgram(const std::string& program) {
   constexpr std::string_view kCreate = "CREATE TABLE ";
   std::set<std::string> tables;
