@@ -112,7 +112,7 @@ class GrpcPort : public Port, private Event {
     AwaitCaller(endpoint_, loop_);
   }
 
-  std::optional<std::string_view> Header(grpc::string_ref name) const {
+  std::optional<std::string_view> Header(const char* name) const {
     const auto header = context_.client_metadata().find(name);
     if (header == context_.client_metadata().end()) return std::nullopt;
     return std::string_view(header->second.data(), header->second.size());

@@ -1,5 +1,6 @@
 // Each end skips the fields that a newer version of the other adds.
 #include <future>
+#include <thread>
 
 #include "client/relation.h"
 #include "tests/client/relay.h"
@@ -110,7 +111,7 @@ TEST_F(NewerPeerTest, AMalformedMessageIsStillAnError) {
 
   Relay relay(daemon);
   Client caller({.address = relay.address()});
-  const auto done = std::async(std::launch::async, [&] {
+  const std::jthread calls([&] {
     EXPECT_THAT(caller.Execute(InsertTag("a")), FailsSaying(Code::kUnknown, "malformed"));
     RowStream rows = caller.Query(Sql("SELECT 1"));
     EXPECT_EQ(rows.Next(), nullptr);

@@ -42,8 +42,7 @@ constexpr const char* kLinesForScripts[] = {
     "DELETE FROM c WHERE a NOT IN (SELECT id FROM a);",
     "UPDATE a SET v = v + $1 WHERE id > $0;",
     "DELETE FROM a WHERE id = $0;",
-    "INSERT INTO seen VALUES ($0); INSERT INTO seen VALUES (last_insert_rowid() || ':' || "
-    "changes());",
+    "INSERT INTO seen VALUES ($0); INSERT INTO seen SELECT last_insert_rowid()||':'||changes();",
     "CREATE TABLE $2 AS SELECT * FROM a;",
     "DROP TABLE $2;",
     "ALTER TABLE $2 ADD COLUMN c$0 DEFAULT $1;",

@@ -139,8 +139,7 @@ TEST_F(CommonSqlTest, TheirNamesAreFreeForAnythingElse) {
            "CREATE VIEW a AS SELECT regexp r, 1 AS regexp FROM uuid ORDER BY regexp DESC",
            "CREATE VIEW b AS WITH generate_series(v) AS (SELECT 1) SELECT v FROM generate_series",
            "CREATE VIEW c AS SELECT 1 AS generate_series",
-           "CREATE TABLE generate_series AS SELECT uuid(), value REGEXP 1 FROM generate_series(1, "
-           "2)",
+           "CREATE TABLE generate_series AS SELECT uuid(), 1 REGEXP 1 FROM generate_series(1, 2)",
            "CREATE VIEW d AS SELECT * FROM generate_series",
        }) {
     EXPECT_OK(Try(ddl)) << ddl;
