@@ -18,7 +18,8 @@ namespace inkwell::server {
 
 using google::protobuf::Message;
 
-enum class Access { kRead, kWrite, kExclusiveWrite, kOutsideTransaction };
+// With kNone, the planner has made the response itself.
+enum class Access { kNone, kRead, kWrite, kExclusiveWrite, kOutsideTransaction };
 
 // Where an operation runs, and its work there; see storage::Job::Run.
 struct Plan {

@@ -38,6 +38,7 @@ Operation::Outcome Operation::Start(const Method& method, const Message& request
   method_ = &method;
   request_ = &request;
   response_ = &response;
+  if (plan_.access == Access::kNone) return absl::OkStatus();
   if (plan_.access == Access::kRead) {
     auto outcome = context_.reader->TryRead([this](auto& connection) { return Run(connection); });
     if (outcome) return outcome;
@@ -48,6 +49,7 @@ Operation::Outcome Operation::Start(const Method& method, const Message& request
   may_change_schema = context_.role == Role::kAdmin;
   outside_transaction = plan_.access == Access::kOutsideTransaction;
   exclusive = outside_transaction || plan_.access == Access::kExclusiveWrite;
+  syncs_alone = exclusive;
   return std::nullopt;
 }
 

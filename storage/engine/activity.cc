@@ -89,6 +89,9 @@ absl::Status Engine::Cancel(uint64_t id) {
 void Writer::Report(ActivityList& list) const {
   absl::MutexLock lock(mutex_);
   list.locked_out = locked_out_;
+  for (Job* job : awaiting_sync_ | std::views::take(kMaxListedWaiters)) {
+    list.activities.push_back(StartedActivity(*job, /*writes=*/true));
+  }
   for (Job* job : taken_) {
     list.activities.push_back(StartedActivity(*job, /*writes=*/true));
     list.activities.back().holds_writer = job == taken_.back();
@@ -99,7 +102,8 @@ void Writer::Report(ActivityList& list) const {
 
 absl::Status Writer::Cancel(uint64_t id) {
   absl::MutexLock lock(mutex_);
-  if (committing_ && std::ranges::contains(taken_, id, &Job::id)) {
+  if ((committing_ && std::ranges::contains(taken_, id, &Job::id)) ||
+      std::ranges::contains(awaiting_sync_, id, &Job::id)) {
     return kAlreadyCommitting("it is too late to cancel ", id, ", whose commit has begun");
   }
   const bool found = StopJobAmong(taken_, id) || StopJobAmong(queue_.line().jobs(), id) ||

@@ -34,7 +34,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const std::string& path,
     engine->StartReadersAndTicker();
     return engine;
   }
-  ABSL_ASSIGN_OR_RETURN(engine->primary_, Primary::Claim(path, engine->settings_));
+  ABSL_ASSIGN_OR_RETURN(engine->primary_, Primary::Claim(path, engine->settings_, engine->syncs_));
   ABSL_RETURN_IF_ERROR(WithContext(engine->Start(engine->path(), std::move(listeners)), path));
   return engine;
 }
@@ -48,6 +48,8 @@ absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
   ABSL_ASSIGN_OR_RETURN(const std::string page_size,
                         write_connection_->QueryText("PRAGMA page_size"));
   ABSL_ASSIGN_OR_RETURN(auto connection, Connection::Open(path, settings_, {kReadWrite}));
+  ABSL_RETURN_IF_ERROR(syncs_.Watch(*write_connection_));
+  ABSL_RETURN_IF_ERROR(syncs_.Watch(*connection));
   checkpointer_ = std::make_unique<Checkpointer>(std::move(connection), std::stoul(page_size),
                                                  snapshots_, primary_->descriptor());
   checkpointer_->Watch(*write_connection_);
@@ -56,13 +58,13 @@ absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
     tell();
   };
   writer_ =
-      std::make_unique<Writer>(*write_connection_, *primary_, *checkpointer_, std::move(listeners));
+      std::make_unique<Writer>(*write_connection_, *primary_, *checkpointer_, syncs_, std::move(listeners));
   StartReadersAndTicker();
   return absl::OkStatus();
 }
 
 void Engine::StartReadersAndTicker() {
-  read_pool_ = std::make_unique<ReadPool>(read_source(), settings_, snapshots_);
+  read_pool_ = std::make_unique<ReadPool>(read_source(), settings_, snapshots_, syncs_);
   ticker_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -151,7 +153,10 @@ Session::Rules Engine::WriteRules(Duration idle_timeout) {
     }
     return absl::OkStatus();
   };
-  return {[](const Session&) { return absl::OkStatus(); }, check_time, write_sessions_};
+  return {.may_stay_open = [](const Session&) { return absl::OkStatus(); },
+          .before_reply = [](Connection&) { return absl::OkStatus(); },
+          .check_time = check_time,
+          .open_sessions = write_sessions_};
 }
 
 Session::Rules Engine::ReadRules(Duration idle_timeout) {
@@ -161,8 +166,10 @@ Session::Rules Engine::ReadRules(Duration idle_timeout) {
     if (idle <= limit) return absl::OkStatus();
     return TimedOutTransaction("the read was idle for more than", "read-idle-timeout", limit);
   };
-  return {[this](const Session& session) { return read_pool_->MarkLong(&session); }, check_time,
-          read_sessions_};
+  return {.may_stay_open = [this](const Session& session) { return read_pool_->MarkLong(&session); },
+          .before_reply = [this](Connection& reader) { return syncs_.Await(syncs_.TicketOf(reader)); },
+          .check_time = check_time,
+          .open_sessions = read_sessions_};
 }
 
 void Engine::AddChore(std::string name, Duration interval, Chore::Step step) {
@@ -184,7 +191,7 @@ void Engine::SubmitDueChores() {
 }
 
 absl::StatusOr<std::unique_ptr<QuickReader>> Engine::NewQuickReader(size_t cache_size) {
-  auto reader = std::make_unique<QuickReader>(read_source(), snapshots_,
+  auto reader = std::make_unique<QuickReader>(read_source(), snapshots_, syncs_,
                                               Connection::Options{.cache_size = cache_size});
   ABSL_RETURN_IF_ERROR(reader->CatchUp());
   return reader;

@@ -14,6 +14,7 @@
 #include "storage/engine/job.h"
 #include "storage/engine/quick_reader.h"
 #include "storage/engine/session.h"
+#include "storage/engine/shared_syncs.h"
 #include "storage/engine/snapshots.h"
 #include "storage/engine/statistics.h"
 #include "storage/engine/writer_listeners.h"
@@ -104,6 +105,7 @@ class Engine {
   std::atomic<size_t> write_sessions_ = 0;
   std::atomic<size_t> read_sessions_ = 0;
   Snapshots snapshots_;
+  SharedSyncs syncs_;
   std::unique_ptr<Replica> replica_;  // If read-only, in place of all from here to the writer.
   std::unique_ptr<Primary> primary_;
   std::unique_ptr<Connection> write_connection_;

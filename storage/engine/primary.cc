@@ -53,11 +53,11 @@ absl::Status CheckFileSystem(const std::string& database) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Primary>> Primary::Claim(const std::string& path,
-                                                        const Settings& settings) {
+                                                        const Settings& settings, SharedSyncs& syncs) {
   ABSL_RETURN_IF_ERROR(CheckFileSystem(path));
   ABSL_RETURN_IF_ERROR(CheckSidecarsAreFree(path));
   ABSL_ASSIGN_OR_RETURN(auto database, DatabaseFile::Claim(path));
-  return std::unique_ptr<Primary>(new Primary(std::move(database), settings));
+  return std::unique_ptr<Primary>(new Primary(std::move(database), settings, syncs));
 }
 
 absl::Status Primary::ClaimSidecars() {
@@ -102,6 +102,7 @@ absl::Status Primary::Connect(std::unique_ptr<Connection>& connection,
   ABSL_RETURN_IF_ERROR(CheckInPlace());
   ABSL_ASSIGN_OR_RETURN(auto opened, Connection::Open(path(), settings_, options));
   ABSL_RETURN_IF_ERROR(CheckInPlace());
+  ABSL_RETURN_IF_ERROR(syncs_.Watch(*opened));
   connection = std::move(opened);
   return absl::OkStatus();
 }

@@ -8,6 +8,7 @@
 
 #include "storage/engine/database_file.h"
 #include "storage/engine/read_source.h"
+#include "storage/engine/shared_syncs.h"
 
 namespace inkwell::storage {
 
@@ -17,7 +18,7 @@ class Primary final : public ReadSource {
  public:
   // Creates the database if it is absent. A refusal changes nothing.
   static absl::StatusOr<std::unique_ptr<Primary>> Claim(const std::string& path,
-                                                        const Settings& settings);
+                                                        const Settings& settings, SharedSyncs& syncs);
 
   // Once SQLite has opened the WAL, and before any other call.
   absl::Status ClaimSidecars();
@@ -41,11 +42,12 @@ class Primary final : public ReadSource {
   int descriptor() const { return database_->descriptor(); }
 
  private:
-  Primary(std::unique_ptr<DatabaseFile> database, const Settings& settings)
-      : database_(std::move(database)), settings_(settings) {}
+  Primary(std::unique_ptr<DatabaseFile> database, const Settings& settings, SharedSyncs& syncs)
+      : database_(std::move(database)), settings_(settings), syncs_(syncs) {}
 
   const std::unique_ptr<DatabaseFile> database_;
   const Settings& settings_;
+  SharedSyncs& syncs_;
   std::unique_ptr<DatabaseFile> wal_;
   std::unique_ptr<DatabaseFile> index_;
   std::atomic<const DatabaseFile*> displaced_ = nullptr;

@@ -16,13 +16,16 @@ absl::Status QuickReader::CatchUp() {
 
 std::optional<absl::Status> QuickReader::TryRead(Work work) {
   if (absl::Status status = CatchUp(); !status.ok()) return status;
+  if (HasSeenUnsynced()) return std::nullopt;
   const RequestScope request(*connection_, {.brief = true});
-  return Try(work, kReadBudget);
+  std::optional<absl::Status> outcome = Try(work, kReadBudget);
+  return HasSeenUnsynced() ? std::nullopt : std::move(outcome);
 }
 
 std::optional<absl::Status> QuickReader::TryCompile(Work work) {
   if (absl::Status status = CatchUp(); !status.ok()) return status;
-  return Try(work, kCompileBudget);
+  std::optional<absl::Status> outcome = Try(work, kCompileBudget);
+  return outcome && !outcome->ok() && HasSeenUnsynced() ? std::nullopt : std::move(outcome);
 }
 
 std::optional<absl::Status> QuickReader::Try(Work work, Duration budget) {

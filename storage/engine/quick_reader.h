@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "storage/engine/read_source.h"
+#include "storage/engine/shared_syncs.h"
 #include "storage/engine/snapshots.h"
 #include "storage/sqlite/connection.h"
 
@@ -20,13 +21,15 @@ class QuickReader {
  public:
   using Work = absl::FunctionRef<absl::Status(Connection&)>;
 
-  QuickReader(ReadSource& source, Snapshots& snapshots, Connection::Options options)
-      : source_(source), snapshots_(snapshots), options_(options) {}
+  QuickReader(ReadSource& source, Snapshots& snapshots, const SharedSyncs& syncs, Connection::Options options)
+      : source_(source), snapshots_(snapshots), syncs_(syncs), options_(options) {}
 
-  // Runs a read if it is brief. Nothing if it was given up, and belongs in the pool.
+  // Runs a read if it is brief and shows only what is durable. Nothing if it was given up, and
+  // belongs in the pool.
   std::optional<absl::Status> TryRead(Work work);
 
-  // The same for work that only compiles statements, which is given more time.
+  // The same for work that only compiles statements, which is given more time. If it succeeds, it
+  // may have seen a commit that is not durable yet.
   std::optional<absl::Status> TryCompile(Work work);
 
   // Every try must be inside one of these. Its end closes the snapshot.
@@ -45,10 +48,12 @@ class QuickReader {
 
  private:
   std::optional<absl::Status> Try(Work work, Duration budget);
+  bool HasSeenUnsynced() const { return !syncs_.IsDurable(syncs_.TicketOf(*connection_)); }
 
   std::unique_ptr<Connection> connection_;
   ReadSource& source_;
   Snapshots& snapshots_;
+  const SharedSyncs& syncs_;
   const Connection::Options options_;
   std::optional<Snapshot> snapshot_;
 };

@@ -102,6 +102,7 @@ void ReadPool::Serve(Reader& reader) {
     if (job == nullptr) return;
     absl::Status status = Run(reader, *job);
     LogIfTrouble(status);
+    const SyncTicket ticket = reader.connection ? syncs_.TicketOf(*reader.connection) : 0;
     bool surplus = false;
     {
       absl::MutexLock lock(mutex_);
@@ -112,7 +113,9 @@ void ReadPool::Serve(Reader& reader) {
       idle_.insert(surplus ? idle_.begin() : idle_.end(), &reader);
       Dispatch();
     }
-    job->Finish(std::move(status));
+    syncs_.After(ticket, [job, status = std::move(status)](const absl::Status& synced) {
+      job->Finish(synced.ok() ? status : synced);
+    });
     if (surplus) reader.connection.reset();
   }
 }

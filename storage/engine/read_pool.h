@@ -11,6 +11,7 @@
 #include "storage/engine/activity.h"
 #include "storage/engine/job_queue.h"
 #include "storage/engine/read_source.h"
+#include "storage/engine/shared_syncs.h"
 #include "storage/engine/snapshots.h"
 #include "storage/engine/statistics.h"
 
@@ -22,8 +23,8 @@ namespace inkwell::storage {
 // up to Settings::max_snapshots of them, so that short reads never wait for long ones. Thread-safe.
 class ReadPool {
  public:
-  ReadPool(ReadSource& source, const Settings& settings, Snapshots& snapshots)
-      : source_(source), settings_(settings), snapshots_(snapshots) {}
+  ReadPool(ReadSource& source, const Settings& settings, Snapshots& snapshots, SharedSyncs& syncs)
+      : source_(source), settings_(settings), snapshots_(snapshots), syncs_(syncs) {}
 
   // Fails the queued jobs, and waits for the running ones. Call it before destruction.
   void Stop();
@@ -67,6 +68,7 @@ class ReadPool {
   ReadSource& source_;
   const Settings& settings_;
   Snapshots& snapshots_;
+  SharedSyncs& syncs_;
   std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
 
   absl::Mutex mutex_;

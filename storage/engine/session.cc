@@ -39,6 +39,7 @@ absl::Status Session::RunSteps(Connection& connection) {
     if (first) {
       ABSL_RETURN_IF_ERROR(rules_.may_stay_open(*this));
     }
+    ABSL_RETURN_IF_ERROR(rules_.before_reply(connection));
     owner_.StepDone();
     ABSL_RETURN_IF_ERROR(then == Then::kContinue ? AwaitStep(connection)
                                                  : connection.CheckSupervision());

@@ -36,6 +36,8 @@ class Session final : public Job {
   struct Rules {
     // Asked before the first wait for a step.
     absl::AnyInvocable<absl::Status(const Session&)> may_stay_open;
+    // After each step that continues; it may wait.
+    absl::AnyInvocable<absl::Status(Connection&)> before_reply;
     absl::AnyInvocable<absl::Status(Duration age, Duration idle)> check_time;
     std::atomic<size_t>& open_sessions;  // Counts this one while it runs.
   };

@@ -20,10 +20,11 @@ constexpr size_t kMaxGroupBytes = 8 * kMiB;
 }  // namespace
 
 Writer::Writer(Connection& connection, Primary& primary, Checkpointer& checkpointer,
-               WriterListeners listeners)
+               SharedSyncs& syncs, WriterListeners listeners)
     : connection_(connection),
       primary_(primary),
       checkpointer_(checkpointer),
+      syncs_(syncs),
       listeners_(std::move(listeners)),
       thread_([this] { Loop(); }) {}
 
@@ -34,6 +35,7 @@ void Writer::Stop() {
   }
   wake_.Signal();
   thread_.join();
+  syncs_.Stop();
 }
 
 void Writer::Submit(std::span<Job* const> jobs) {
@@ -64,9 +66,12 @@ void Writer::DropExpired() {
 }
 
 void Writer::CheckFiles() {
-  if (primary_.CheckInPlace().ok()) return;
+  if (!primary_.CheckInPlace().ok()) WakeToCheck();
+}
+
+void Writer::WakeToCheck() {
   absl::MutexLock lock(mutex_);
-  check_files_ = true;
+  must_check_ = true;
   wake_.Signal();
 }
 
@@ -97,12 +102,13 @@ void Writer::Loop() {
     bool stopping = false;
     {
       absl::MutexLock lock(mutex_);
-      while (queue_.empty() && !stopping_ && !std::exchange(check_files_, false)) {
+      while (queue_.empty() && !stopping_ && !std::exchange(must_check_, false)) {
         wake_.Wait(&mutex_);
       }
       has_jobs = !queue_.empty();
       stopping = stopping_;
     }
+    if (stopping && !has_jobs) syncs_.AwaitAll();
     if (!has_jobs) displacement_ = primary_.CheckInPlace();
     if (!HaltIfUnsafe() && has_jobs) WriteGroup();
     if (stopping && !has_jobs) return;
@@ -119,14 +125,48 @@ void Writer::WriteGroup() {
   MakeRoomIfDiskIsFull();
   const bool halted = HaltIfUnsafe();
   for (const Answer& answer : group_) LogIfTrouble(answer.status);
-  {
-    absl::MutexLock lock(mutex_);
-    ForgetTaken();
-  }
-  Deliver(std::exchange(group_, {}));
-  if (std::exchange(announced_, false)) listeners_.on_announced_commit();
+  AnswerGroup();
   if (!halted) checkpointer_.AfterCommit();
   HaltIfUnsafe();
+}
+
+// A refusal or a rollback may also show what the commits before it did.
+void Writer::AnswerGroup() {
+  const SyncTicket ticket = syncs_.latest();
+  const bool waits = !syncs_.IsDurable(ticket);
+  {
+    absl::MutexLock lock(mutex_);
+    if (waits) awaiting_sync_.insert(taken_.begin(), taken_.end());
+    ForgetTaken();
+  }
+  std::vector<Answer> group = std::exchange(group_, {});
+  const std::optional<Committed> commit = std::exchange(committed_, {});
+  if (!waits) return Conclude(std::move(group), commit);
+  syncs_.After(ticket, [this, group = std::move(group), commit](const absl::Status& synced) mutable {
+    {
+      absl::MutexLock lock(mutex_);
+      for (const Answer& answer : group) awaiting_sync_.erase(answer.job);
+    }
+    synced.ok() ? Conclude(std::move(group), commit)
+                : FailUnsynced(std::move(group), commit.has_value(), synced);
+  });
+}
+
+void Writer::Conclude(std::vector<Answer> group, std::optional<Committed> commit) {
+  if (commit && listeners_.on_commit && !group.empty()) {
+    listeners_.on_commit(group.size(), Clock::now() - commit->began);
+  }
+  Deliver(std::move(group));
+  if (commit && commit->announced) listeners_.on_announced_commit();
+}
+
+void Writer::FailUnsynced(std::vector<Answer> group, bool committed, const absl::Status& failure) {
+  WakeToCheck();
+  for (Answer& answer : group) {
+    if (kOutcomeUnknown.Is(answer.status)) continue;
+    answer.status = committed ? CommitMayBeStored(failure.message()) : failure;
+  }
+  Deliver(std::move(group));
 }
 
 // Jobs stay in the queue while another process has the lock, so that each can expire alone.
@@ -223,20 +263,30 @@ absl::Status Writer::SealGroup() {
   return absl::OkStatus();
 }
 
+// Handing a sync over costs time, and may make readers wait, so it needs other work to overlap
+// with. Transactions that have the writer to themselves can share a sync in no other way.
+bool Writer::ShouldDeferSync() const {
+  if (group_.empty() || group_.back().job->syncs_alone) return false;
+  if (group_.back().job->exclusive && !syncs_.IsDurable(syncs_.latest())) return true;
+  absl::MutexLock lock(mutex_);
+  return !queue_.empty();
+}
+
 void Writer::Commit() {
   if (absl::Status stopped = SealGroup(); !stopped.ok()) {
     if (group_.size() > 1) return RequeueGroup();
     group_.front().status = std::move(stopped);
     return connection_.Rollback();
   }
-  const bool observed = listeners_.on_commit && !group_.empty();
-  const TimePoint began = observed ? Clock::now() : TimePoint();
+  const bool defer_sync = ShouldDeferSync();
+  const TimePoint began = listeners_.on_commit ? Clock::now() : TimePoint();
   displacement_ = primary_.CheckInPlace();
-  if (!displacement_.ok()) return RequeueGroup();
-  absl::Status status = CommitToWal(connection_);
-  if (observed && status.ok()) listeners_.on_commit(group_.size(), Clock::now() - began);
-  announced_ = status.ok() && std::exchange(announcement_due_, false);
-  if (status.ok()) return;
+  if (!displacement_.ok() || syncs_.failed()) return RequeueGroup();
+  absl::Status status = CommitToWal(connection_, defer_sync);
+  if (status.ok()) {
+    committed_ = {.began = began, .announced = std::exchange(announcement_due_, false)};
+    return;
+  }
   connection_.Rollback();
   if (kOutcomeUnknown.Is(status)) {
     spdlog::error("{}", Printable(status.message()));
@@ -277,7 +327,8 @@ bool Writer::HaltIfUnsafe() {
   if (!displacement_.ok() && !std::exchange(left_files_, true)) {
     LeaveDisplacedFiles();
     Halt(kWriterHalted(ToError(displacement_).message()));
-  } else if (!halted_ && (checkpointer_.sync_failed() || WalSyncFailed(connection_.handle()))) {
+  } else if (!halted_ && (checkpointer_.sync_failed() || syncs_.failed() ||
+                          WalSyncFailed(connection_.handle()))) {
     // The kernel may have dropped what it could not store, and the next sync would not say so.
     Halt(kWriterHalted(
         "a sync has failed, so the daemon writes nothing more until it is restarted"));

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/synchronization/mutex.h>
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <span>
 #include <thread>
 #include <vector>
@@ -12,6 +14,7 @@
 #include "storage/engine/checkpointer.h"
 #include "storage/engine/primary.h"
 #include "storage/engine/rerun_policy.h"
+#include "storage/engine/shared_syncs.h"
 #include "storage/engine/statistics.h"
 #include "storage/engine/write_queue.h"
 #include "storage/engine/writer_listeners.h"
@@ -19,10 +22,10 @@
 namespace inkwell::storage {
 
 // The one thread that writes. It runs the queued jobs in order, as many as there are in one
-// transaction, and answers each after the commit. Thread-safe.
+// transaction, and answers each once that and all earlier commits are durable. Thread-safe.
 class Writer {
  public:
-  Writer(Connection& connection, Primary& primary, Checkpointer& checkpointer,
+  Writer(Connection& connection, Primary& primary, Checkpointer& checkpointer, SharedSyncs& syncs,
          WriterListeners listeners);
 
   // Runs what is queued, then ends the thread. Call it before destruction.
@@ -45,6 +48,11 @@ class Writer {
   void Drain(TimePoint deadline);
 
  private:
+  struct Committed {
+    TimePoint began;  // If it is timed.
+    bool announced = false;
+  };
+
   void Loop();
   void WriteGroup();
   absl::Status Begin();
@@ -53,7 +61,12 @@ class Writer {
   Job* NextInGroup();
   absl::Status RunJob(Job& job, TimePoint start, bool in_savepoint);
   absl::Status SealGroup();
+  bool ShouldDeferSync() const;
   void Commit();
+  void AnswerGroup();
+  void Conclude(std::vector<Answer> group, std::optional<Committed> commit);
+  void FailUnsynced(std::vector<Answer> group, bool committed, const absl::Status& failure);
+  void WakeToCheck();
   void RequeueGroup();
   void FailQueued(absl::FunctionRef<absl::Status(const Job&)> check);
   void ForgetTaken() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -66,6 +79,7 @@ class Writer {
   Connection& connection_;
   Primary& primary_;
   Checkpointer& checkpointer_;
+  SharedSyncs& syncs_;
   WriterListeners listeners_;
   std::atomic<TimePoint> drain_deadline_ = TimePoint::max();
   std::atomic<bool> locked_out_ = false;  // By another process.
@@ -74,16 +88,17 @@ class Writer {
   absl::CondVar wake_;
   WriteQueue queue_;                                 // Guarded by mutex_.
   std::vector<Job*> taken_ ABSL_GUARDED_BY(mutex_);  // The group, and last the job that runs.
+  absl::flat_hash_set<Job*> awaiting_sync_ ABSL_GUARDED_BY(mutex_);
   bool committing_ ABSL_GUARDED_BY(mutex_) = false;
   absl::Status refusal_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
-  bool check_files_ ABSL_GUARDED_BY(mutex_) = false;
+  bool must_check_ ABSL_GUARDED_BY(mutex_) = false;
 
   // The thread's own.
   std::vector<Answer> group_;
   RerunPolicy rerun_;
   bool announcement_due_ = false;  // At the next commit.
-  bool announced_ = false;
+  std::optional<Committed> committed_;
   bool halted_ = false;
   absl::Status displacement_;
   bool left_files_ = false;

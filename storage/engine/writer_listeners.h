@@ -6,7 +6,7 @@
 
 namespace inkwell::storage {
 
-// These are called on the writer's thread, so they must not block.
+// These are called on the threads that write and sync, so they must not block.
 struct WriterListeners {
   // A failed sync or a displaced file has put an end to writing.
   absl::AnyInvocable<void()> on_halt = [] {};

@@ -19,6 +19,7 @@ constexpr size_t kLargestWrite = 124 * kKiB;  // SQLite's Unix VFS takes less th
 constexpr size_t kExtension = 8 * kLargestWrite;
 constexpr size_t kSmallCommit = 64 * kKiB;
 constexpr int64_t kHeaderSize = 32;
+constexpr int64_t kFarthest = INT64_MAX;
 
 // SQLite's Unix VFS answers EIO with a code that reaches us as "the file is malformed". That VFS
 // has one table of methods for databases, and one for all other files.
@@ -68,8 +69,9 @@ class WalFile : public sqlite3_file {
   }
 
   // Between these, the caller holds the write lock.
-  void BeginCommit(Durability durability) {
+  void BeginCommit(Durability durability, bool defer_sync) {
     committing_ = true;
+    deferring_ = defer_sync && syncs_ != nullptr;
     // Without a sync, nothing would tell us to write the frames before SQLite publishes them.
     joining_ = durability == Durability::kFull;
     may_hold_commit_ = false;
@@ -77,7 +79,8 @@ class WalFile : public sqlite3_file {
   }
   // Says whether all was written. The rest is dropped: the lock has gone, and its place with it.
   bool EndCommit() {
-    committing_ = joining_ = false;
+    committing_ = joining_ = deferring_ = false;
+    first_written_ = kFarthest;
     const bool complete = pending_.empty();
     pending_.clear();
     return complete;
@@ -99,6 +102,11 @@ class WalFile : public sqlite3_file {
   }
 
   void set_policy(WalPolicy& policy) { policy_ = &policy; }
+  void set_syncs(DeferredSyncs& syncs) {
+    syncs_ = &syncs;
+    ticket_of_reads_ = syncs.TicketFor(kFarthest);
+  }
+  SyncTicket ticket_of_reads() const { return ticket_of_reads_; }
 
   // Of the latest commit.
   bool may_hold_commit() const { return may_hold_commit_; }
@@ -129,8 +137,20 @@ class WalFile : public sqlite3_file {
     return code;
   }
 
+  // SQLite empties a connection's cache after each commit of another, so a page that an unsynced
+  // commit has changed always comes through here.
+  static int Read(sqlite3_file* file, void* data, int size, sqlite3_int64 offset) {
+    WalFile& self = From(file);
+    if (self.syncs_ != nullptr) {
+      self.ticket_of_reads_ =
+          std::max(self.ticket_of_reads_, self.syncs_->TicketFor(offset + size));
+    }
+    return AfterFlush<&sqlite3_io_methods::xRead>(file, data, size, offset);
+  }
+
   static int Write(sqlite3_file* file, const void* data, int size, sqlite3_int64 offset) {
     WalFile& self = From(file);
+    self.first_written_ = std::min<int64_t>(self.first_written_, offset);
     if (offset == 0) {
       if (const int code = self.StartOver(); code != SQLITE_OK) return code;
     }
@@ -151,7 +171,9 @@ class WalFile : public sqlite3_file {
     // of that would have its first commits applied over the later ones in the database.
     const bool header_is_synced = self.pending_end_ > kHeaderSize;
     if (self.joining_ && header_is_synced && self.commit_bytes_ <= kSmallCommit) self.ExtendAhead();
-    return self.SyncNow(flags);
+    if (!self.deferring_ || !header_is_synced || self.descriptor_ < 0) return self.SyncNow(flags);
+    self.syncs_->Add(self.descriptor_, self.first_written_);
+    return SQLITE_OK;
   }
 
   // Before a new header is written. All of the old frames are in the database, and synced there.
@@ -167,7 +189,10 @@ class WalFile : public sqlite3_file {
 
   int SyncNow(int flags) {
     int code = SQLITE_OK;
-    if (descriptor_ >= 0) {
+    // The kernel reports a failure only once for each descriptor, so its syncs must not overlap.
+    if (syncs_ != nullptr && !syncs_->AwaitAll()) {
+      code = SQLITE_IOERR_FSYNC;
+    } else if (descriptor_ >= 0) {
       if (fdatasync(descriptor_) != 0) code = SQLITE_IOERR_FSYNC;
     } else {
       // SQLite's own first sync also syncs the directory. It keeps no locks on the WAL, so a second
@@ -226,7 +251,11 @@ class WalFile : public sqlite3_file {
   bool sync_failed_ = false;
   bool committing_ = false;
   bool joining_ = false;
+  bool deferring_ = false;
   bool may_hold_commit_ = false;
+  int64_t first_written_ = kFarthest;  // Since the last commit.
+  DeferredSyncs* syncs_ = nullptr;
+  SyncTicket ticket_of_reads_ = 0;
   std::string pending_;
   int64_t pending_end_ = 0;
   size_t commit_bytes_ = 0;
@@ -237,7 +266,7 @@ class WalFile : public sqlite3_file {
 const sqlite3_io_methods WalFile::kMethods = {
     .iVersion = 1,
     .xClose = Close,
-    .xRead = AfterFlush<&sqlite3_io_methods::xRead>,
+    .xRead = Read,
     .xWrite = Write,
     .xTruncate = AfterFlush<&sqlite3_io_methods::xTruncate>,
     .xSync = Sync,
@@ -263,16 +292,27 @@ void SetWalPolicy(sqlite3* connection, WalPolicy& policy) {
   if (WalFile* wal = WalFile::Of(connection)) wal->set_policy(policy);
 }
 
+bool SetDeferredSyncs(sqlite3* connection, DeferredSyncs& syncs) {
+  WalFile* wal = WalFile::Of(connection);
+  if (wal != nullptr) wal->set_syncs(syncs);
+  return wal != nullptr;
+}
+
+SyncTicket TicketOfReads(sqlite3* connection) {
+  const WalFile* wal = WalFile::Of(connection);
+  return wal != nullptr ? wal->ticket_of_reads() : 0;
+}
+
 int SyncWholeWal(sqlite3* connection, bool rewrite) {
   WalFile* wal = WalFile::Of(connection);
   return wal != nullptr ? wal->Secure(rewrite) : SQLITE_OK;
 }
 
-bool CommitThroughLayer(sqlite3* connection, Durability durability,
+bool CommitThroughLayer(sqlite3* connection, Durability durability, bool defer_sync,
                         absl::FunctionRef<bool()> commit) {
   WalFile* wal = WalFile::Of(connection);
   if (wal == nullptr) return commit();
-  wal->BeginCommit(durability);
+  wal->BeginCommit(durability, defer_sync);
   const bool committed = commit();
   const bool complete = wal->EndCommit();
   CHECK(complete || !committed) << "SQLite committed without a sync";

@@ -24,16 +24,19 @@ absl::Status SecureWal(Connection& connection) {
   return status;
 }
 
-absl::Status CommitToWal(Connection& connection) {
+absl::Status CommitToWal(Connection& connection, bool defer_sync) {
   absl::Status status;
   const bool may_be_in_wal =
-      CommitThroughLayer(connection.handle(), connection.settings().durability,
+      CommitThroughLayer(connection.handle(), connection.settings().durability, defer_sync,
                          [&] { return (status = connection.Control("COMMIT")).ok(); });
   if (status.ok() || !may_be_in_wal) return status;
   // SQLite reads frames back only to give them their checksums, and the last one is not valid yet.
   if (ToError(status).sqlite_code() == SQLITE_IOERR_READ) return status;
-  return kOutcomeUnknown("the commit failed, and may yet be found after a restart: ",
-                         status.message());
+  return CommitMayBeStored(status.message());
+}
+
+absl::Status CommitMayBeStored(std::string_view cause) {
+  return kOutcomeUnknown("the commit failed, and may yet be found after a restart: ", cause);
 }
 
 void KeepWalOnClose(Connection& connection) {

@@ -12,8 +12,10 @@ namespace inkwell::storage {
 absl::Status SecureWal(Connection& connection);
 
 // Commits the open write transaction. Fails with kOutcomeUnknown if the commit may be in the WAL
-// all the same; after any other failure it is not.
-absl::Status CommitToWal(Connection& connection);
+// all the same; after any other failure it is not. For `defer_sync`, see CommitThroughLayer.
+absl::Status CommitToWal(Connection& connection, bool defer_sync);
+
+absl::Status CommitMayBeStored(std::string_view cause);
 
 // Keeps the connection from copying and deleting the WAL when it closes.
 void KeepWalOnClose(Connection& connection);

@@ -73,9 +73,12 @@ void Disk::Apply(const DiskEvent& event) {
     file.unsynced.push_back(event);
   }
   if (event.kind == kSync) {
-    for (const DiskEvent& change : file.unsynced) ApplyWhole(change, file.stored);
+    const auto end = file.unsynced.end() - std::min(event.offset, file.unsynced.size());
+    std::for_each(file.unsynced.begin(), end,
+                  [&](const DiskEvent& change) { ApplyWhole(change, file.stored); });
+    file.unsynced.erase(file.unsynced.begin(), end);
   }
-  if (event.kind == kSync || event.kind == kFailedSync) file.unsynced.clear();
+  if (event.kind == kFailedSync) file.unsynced.clear();
 }
 
 void Disk::SaveCached(const std::filesystem::path& directory) const {

@@ -21,7 +21,8 @@ struct DiskEvent {
 
   Kind kind;
   std::string file;
-  size_t offset = 0;  // For kTruncate, the new size.
+  // For kTruncate, the new size. For kSync, how many of the file's changes came after it began.
+  size_t offset = 0;
   std::shared_ptr<const std::string> bytes;
 };
 

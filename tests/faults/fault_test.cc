@@ -77,7 +77,7 @@ class FaultTest : public testing::Test {
       }
     }
     if (rig.is_open()) {
-      ABSL_RETURN_IF_ERROR(WithContext(rig.AuditLive(), "after the fault"));
+      ABSL_RETURN_IF_ERROR(WithContext(AuditUnlessASharedSyncFailed(rig), "after the fault"));
     }
     ABSL_RETURN_IF_ERROR(WithContext(AuditCrashes(rig), "after the fault"));
     if (fault.calls == Fault::kSync) {
@@ -122,6 +122,13 @@ class FaultTest : public testing::Test {
   std::map<std::string, size_t> answers_;
 
  private:
+  // Readers can see the commits that such a sync has lost, so they are refused.
+  static absl::Status AuditUnlessASharedSyncFailed(Rig& rig) {
+    const absl::Status status = rig.AuditLive();
+    const bool refused = kIoError.Is(status) && status.message().contains("had become visible");
+    return refused ? absl::OkStatus() : status;
+  }
+
   absl::Status AuditPowerLoss(Rig& rig) {
     ABSL_ASSIGN_OR_RETURN(const Marks marks, RecoverFromPowerLoss(rig.disk(), random_));
     return WithContext(Audit(marks, rig.ledger(), PromiseOf(options_)), "and a power failure");
@@ -137,7 +144,7 @@ class FaultTest : public testing::Test {
   absl::Status CheckHalted(Rig& rig) {
     rig.RunAside(CheckpointRequest()).IgnoreError();  // It waits for one in the background.
     const absl::Status status = rig.RunAside(script_.back().requests[0]);
-    if (kWriterHalted.Is(status) && rig.halted()) return rig.AuditLive();
+    if (kWriterHalted.Is(status) && rig.halted()) return AuditUnlessASharedSyncFailed(rig);
     return absl::InternalError("a write after a failed sync got " + status.ToString());
   }
 

@@ -6,10 +6,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <climits>
+#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -22,13 +24,20 @@ namespace {
 
 using Kind = DiskEvent::Kind;
 
-// Held for the whole of each call, so that the record has the true order.
+// Held for the whole of each call, but for the time that a sync takes, so that the record has the
+// true order.
 std::recursive_mutex mutex;
 std::string recorded_directory;
 std::vector<DiskEvent> events;
 Fault fault;
 size_t failures = 0;
 std::optional<std::thread::id> failed_to_sync_wal;
+std::chrono::microseconds wal_sync_time;
+
+std::condition_variable_any syncs_changed;
+bool holding_syncs = false;
+size_t held_syncs_begun = 0;
+size_t held_syncs_ended = 0;
 
 std::atomic<bool> allocations_count = false;
 sqlite3_mem_methods allocator;
@@ -105,19 +114,36 @@ void* Map(void* address, size_t size, int protection, int flags, int descriptor,
   return mmap(address, size, protection, flags, descriptor, offset);
 }
 
+// Says how often the WAL was changed meanwhile.
+size_t TakeTimeToSyncWal(std::unique_lock<std::recursive_mutex>& lock) {
+  const size_t began = events.size();
+  if (holding_syncs) {
+    const size_t number = ++held_syncs_begun;
+    syncs_changed.notify_all();
+    syncs_changed.wait(lock, [&] { return held_syncs_ended >= number; });
+  } else if (wal_sync_time.count() > 0) {
+    syncs_changed.wait_for(lock, wal_sync_time, [] { return false; });
+  }
+  return std::count_if(events.begin() + began, events.end(), [](const DiskEvent& event) {
+    return event.file.ends_with("-wal") &&
+           (event.kind == Kind::kWrite || event.kind == Kind::kTruncate);
+  });
+}
+
 int Sync(int descriptor) {
-  const std::lock_guard lock(mutex);
+  std::unique_lock lock(mutex);
   const std::string path = PathOf(descriptor);
   if (path == recorded_directory) {  // SQLite ignores a failure here.
     Note(Kind::kSyncDirectory, path);
     return 0;
   }
-  // Linux tells every descriptor of a failure. The writer and the checkpointer each have their own.
   const bool is_wal = path.ends_with("-wal");
+  const size_t missed = is_wal && path.starts_with(recorded_directory) ? TakeTimeToSyncWal(lock) : 0;
+  // Linux tells every descriptor of a failure. The writer and the checkpointer each have their own.
   const std::thread::id self = std::this_thread::get_id();
   const bool fails = Strikes(Fault::kSync) || (is_wal && failed_to_sync_wal.value_or(self) != self);
   if (fails && is_wal && !failed_to_sync_wal) failed_to_sync_wal = self;
-  Note(fails ? Kind::kFailedSync : Kind::kSync, path);
+  Note(fails ? Kind::kFailedSync : Kind::kSync, path, missed);
   if (fails) errno = EIO;
   return fails ? -1 : 0;
 }
@@ -159,8 +185,9 @@ void Install() {
   });
 }
 
-void Record(const std::filesystem::path& directory) {
+void Record(const std::filesystem::path& directory, std::chrono::microseconds sync_time) {
   const std::lock_guard lock(mutex);
+  wal_sync_time = sync_time;
   recorded_directory = std::filesystem::canonical(directory);
   events.clear();
   failed_to_sync_wal.reset();
@@ -189,6 +216,25 @@ bool Heal() {
   allocations_count = false;
   failed_to_sync_wal.reset();
   return std::exchange(failures, 0) > 0;
+}
+
+void HoldSyncs(bool held) {
+  const std::lock_guard lock(mutex);
+  holding_syncs = held;
+  held_syncs_ended = held_syncs_begun;
+  syncs_changed.notify_all();
+}
+
+void AwaitHeldSync() {
+  std::unique_lock lock(mutex);
+  syncs_changed.wait(lock, [] { return held_syncs_begun > held_syncs_ended; });
+}
+
+void EndHeldSync() {
+  AwaitHeldSync();
+  const std::lock_guard lock(mutex);
+  ++held_syncs_ended;
+  syncs_changed.notify_all();
 }
 
 }  // namespace inkwell::test::machine

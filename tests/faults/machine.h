@@ -2,6 +2,7 @@
 // unchanged above them, with its own VFS layer and SQLite's real Unix VFS. Thread-safe.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <vector>
@@ -36,14 +37,20 @@ namespace machine {
 // Call before SQLite is used. From then on no sync reaches the real disk: see Disk.
 void Install();
 
-// Starts a new record of what happens in `directory`.
-void Record(const std::filesystem::path& directory);
+// Starts a new record of what happens in `directory`, on a disk that takes `sync_time` to sync the
+// WAL. A sync stores only what was written before it began.
+void Record(const std::filesystem::path& directory, std::chrono::microseconds sync_time = {});
 size_t EventCount();
 std::vector<DiskEvent> EventsFrom(size_t first);
 
 void Inject(const Fault& injected);
 // Ends the fault, and says whether it made any call fail.
 bool Heal();
+
+// While they are held, a sync of the WAL begins and then waits for EndHeldSync.
+void HoldSyncs(bool held);
+void AwaitHeldSync();
+void EndHeldSync();
 
 }  // namespace machine
 }  // namespace inkwell::test

@@ -20,7 +20,9 @@ class PowerLossTest : public testing::Test {
   void CheckCuts(storage::Durability durability, size_t wanted, const CutCheck& check) {
     size_t cuts = 0;
     for (int round = 0; cuts < wanted || round < 2; ++round) {
-      RigOptions options{.durability = durability};
+      RigOptions options{.durability = durability,
+                         .sync_time = std::chrono::microseconds(500),
+                         .watched = true};
       if (round % 2 == 1) options.max_wal_size = kRoomToExtendAhead;
       const Script script = MixedScript(QuickOrLong(1, 2), random_);
       Ledger ledger;
@@ -93,7 +95,7 @@ TEST_F(PowerLossTest, AnEmptiedWalDoesNotComeBackInPart) {
 TEST_F(PowerLossTest, WhatARestartedEngineHasShownOrReplayedSurvives) {
   const auto check = [&](const auto& options, const Disk& disk, const Ledger& ledger,
                          size_t cut) -> absl::Status {
-    Rig restarted(options, disk);
+    Rig restarted({.durability = options.durability, .max_wal_size = options.max_wal_size}, disk);
     ABSL_RETURN_IF_ERROR(restarted.Open());
     ABSL_ASSIGN_OR_RETURN(const Marks shown, restarted.Read());
     ABSL_RETURN_IF_ERROR(Audit(shown, ledger, Promise::kAcknowledged, cut));

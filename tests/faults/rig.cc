@@ -1,11 +1,12 @@
 #include "tests/faults/rig.h"
 
-#include <absl/synchronization/notification.h>
 #include <spdlog/spdlog.h>
 
 #include <list>
+#include <map>
+#include <thread>
 
-#include "storage/sql/transact.h"
+#include "tests/faults/caller.h"
 #include "tests/faults/machine.h"
 
 namespace inkwell::test {
@@ -13,60 +14,8 @@ namespace {
 
 using storage::Connection;
 using storage::Engine;
-using storage::Session;
 
 constexpr std::string_view kDatabaseName = "test.db";
-
-// A caller's end of one request: a job, or else the owner of a session.
-class Caller final : public storage::Job, public Session::Owner {
- public:
-  Caller(Engine& engine, const Request& request)
-      : engine_(engine), outcome_{&request, machine::EventCount()} {
-    exclusive = request.access != Request::Access::kGrouped;
-    may_change_schema = request.access == Request::Access::kExclusive;
-    outside_transaction = request.access == Request::Access::kOutsideTransaction;
-  }
-
-  void BeginSession() {
-    session_ = engine_.Begin(Engine::Side::kWrite, *this, {});
-    has_session_.Notify();
-  }
-
-  const Outcome& Await() {
-    answered_.WaitForNotification();
-    return outcome_;
-  }
-
-  absl::Status Run(Connection& connection) override {
-    return outcome_.request->run(engine_, connection);
-  }
-  void Finish(absl::Status status) override {
-    outcome_.answered_at = machine::EventCount();
-    outcome_.status = std::move(status);
-    answered_.Notify();
-  }
-
-  absl::StatusOr<Session::Then> RunStep(Connection& connection) override {
-    const auto& transcript = outcome_.request->transcript;
-    v1::TransactResponse response;
-    ABSL_RETURN_IF_ERROR(transaction_.Run(connection, transcript[steps_done_], response));
-    return ++steps_done_ == transcript.size() ? Session::Then::kCommit : Session::Then::kContinue;
-  }
-  void StepDone() override {
-    has_session_.WaitForNotification();
-    session_->Step();
-  }
-  void SessionEnded(absl::Status status) override { Finish(std::move(status)); }
-
- private:
-  Engine& engine_;
-  Outcome outcome_;
-  absl::Notification answered_;
-  storage::InteractiveTransaction transaction_;
-  size_t steps_done_ = 0;
-  std::unique_ptr<Session> session_;
-  absl::Notification has_session_;
-};
 
 absl::Status RunOn(Engine& engine, Engine::Side side, decltype(Request::run) run) {
   const Request request{.run = std::move(run)};
@@ -83,6 +32,50 @@ absl::StatusOr<Marks> MarksOf(Engine& engine) {
   }));
   return marks;
 }
+
+// Reads again and again, in the pool and on a quick reader, and notes when it first saw each mark.
+class Onlooker {
+ public:
+  explicit Onlooker(Engine& engine)
+      : engine_(engine), thread_([this](const std::stop_token& stop) { Watch(stop); }) {}
+
+  // A write that was shown counts as acknowledged from then on.
+  void Amend(Ledger& outcomes) {
+    thread_ = {};
+    for (Outcome& outcome : outcomes) {
+      const auto shown = shown_at_.find(outcome.request->witness);
+      if (shown != shown_at_.end()) outcome.answered_at = std::min(outcome.answered_at, shown->second);
+    }
+  }
+
+ private:
+  void Watch(const std::stop_token& stop) {
+    const std::unique_ptr<storage::QuickReader> quick = *engine_.NewQuickReader(storage::kMiB);
+    while (!stop.stop_requested()) {
+      Note(MarksOf(engine_).value_or(Marks()));
+      Note(LatestNote(*quick));
+    }
+  }
+
+  static Marks LatestNote(storage::QuickReader& quick) {
+    const storage::QuickReader::Scope snapshot(quick);
+    std::string mark;
+    const auto outcome = quick.TryRead([&](Connection& connection) -> absl::Status {
+      ABSL_ASSIGN_OR_RETURN(mark, connection.QueryText("SELECT 'note ' || max(id) FROM note"));
+      return absl::OkStatus();
+    });
+    return outcome && outcome->ok() && !mark.empty() ? Marks{{mark, 1}} : Marks();
+  }
+
+  void Note(const Marks& marks) {
+    const size_t now = machine::EventCount();
+    for (const auto& [name, amount] : marks) shown_at_.emplace(name, now);
+  }
+
+  Engine& engine_;
+  std::map<std::string, size_t> shown_at_;
+  std::jthread thread_;
+};
 
 absl::StatusOr<Marks> Recover(const TempDirectory& directory) {
   ABSL_ASSIGN_OR_RETURN(const auto engine, Engine::Open(directory.File(kDatabaseName), {}));
@@ -101,7 +94,7 @@ Rig::Rig(const RigOptions& options, Disk disk, Ledger earlier)
   spdlog::set_level(spdlog::level::off);
   machine::Install();
   disk_.SaveCached(directory_.path());
-  machine::Record(directory_.path());
+  machine::Record(directory_.path(), options_.sync_time);
 }
 
 absl::Status Rig::Open() {
@@ -143,7 +136,11 @@ std::vector<absl::Status> Rig::Run(const Step& step) {
   std::vector<const Request*> requests;
   requests.reserve(step.requests.size());
   for (const Request& request : step.requests) requests.push_back(&request);
-  for (const Outcome& outcome : Submit(requests)) {
+  std::optional<Onlooker> onlooker;
+  if (options_.watched && requests.size() > 1) onlooker.emplace(*engine_);
+  Ledger outcomes = Submit(requests);
+  if (onlooker) onlooker->Amend(outcomes);
+  for (const Outcome& outcome : outcomes) {
     ledger_.push_back(outcome);
     if (!outcome.AsPlanned()) surprises.push_back(outcome.status);
   }

@@ -3,6 +3,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <chrono>
 #include <memory>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct RigOptions {
   storage::Durability durability = storage::Durability::kFull;
   size_t max_wal_size = 384 * storage::kKiB;  // So that it starts over every few steps.
   int writer_cache_pages = 20;                // So that a modest transaction spills.
+  std::chrono::microseconds sync_time{};
+  bool watched = false;  // Whether it is read while requests that were queued together run.
 };
 
 // One at a time, since the machine has one record.

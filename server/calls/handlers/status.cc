@@ -60,9 +60,11 @@ absl::StatusOr<Plan> PlanGetStatus(const Context& context, const v1::GetStatusRe
     return absl::OkStatus();
   };
   // With the planner's longer budget, since a read that is not brief would wait for the pool.
+  // Migrations sync alone, so their history is always durable.
   const std::optional<absl::Status> outcome = context.reader->TryCompile(report);
   if (!outcome) return Plan{Access::kRead, report};
-  return Plan{Access::kRead, [status = *outcome](storage::Connection&) { return status; }};
+  ABSL_RETURN_IF_ERROR(*outcome);
+  return Plan{Access::kNone};
 }
 
 std::string_view WalHolderName(storage::WalHolder holder) {
