@@ -18,6 +18,8 @@ namespace wire {
 
 inline constexpr uint8_t kColumn = Tag(v1::QueryResponse::kColumnsFieldNumber, kLengthDelimited);
 inline constexpr uint8_t kRow = Tag(v1::QueryResponse::kRowsFieldNumber, kLengthDelimited);
+inline constexpr uint8_t kPackedRows =
+    Tag(v1::QueryResponse::kPackedRowsFieldNumber, kLengthDelimited);
 inline constexpr uint8_t kValue = Tag(v1::Row::kValuesFieldNumber, kLengthDelimited);
 inline constexpr uint8_t kNull = Tag(v1::Value::kNullFieldNumber, kVarint);
 inline constexpr uint8_t kInteger = Tag(v1::Value::kIntegerFieldNumber, kVarint);
@@ -49,7 +51,9 @@ class RowWriter {
     *out++ = wire::kReal;
     EndAt(Output::WriteLittleEndian64ToArray(std::bit_cast<uint64_t>(real), out));
   }
-  // `tag` is wire::kText, for valid UTF-8, or wire::kBlob.
+  void AddText(std::string_view utf8) { AddBytes(wire::kText, utf8); }
+  void AddBlob(std::string_view bytes) { AddBytes(wire::kBlob, bytes); }
+  // `tag` is that of a field of v1::Value.
   void AddBytes(uint8_t tag, std::string_view bytes) {
     uint8_t* out = ValueOfSize(1 + Output::VarintSize64(bytes.size()) + bytes.size());
     *out++ = tag;

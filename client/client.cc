@@ -90,6 +90,7 @@ absl::StatusOr<std::optional<v1::Item>> Client::GetItem(const v1::Address& addre
 RowStream Client::Query(v1::Statement statement, CallOptions options) {
   v1::QueryRequest request;
   *request.mutable_statement() = std::move(statement);
+  request.mutable_statement()->set_pack_rows(true);
   return RowStream(OpenQuery(connection_, std::move(request), options));
 }
 

@@ -12,12 +12,27 @@ RowStream::RowStream(std::unique_ptr<Stream<std::string_view>> messages)
     : messages_(std::move(messages)) {}
 
 const v1::Row* RowStream::Next() {
-  wire::Field row;
-  while (!wire::TakeNext(unread_, wire::kRow, row)) {
-    if (!unread_.empty()) return Malformed();
-    if (!ReadMessage()) return nullptr;
+  while (next_packed_ == packed_reader_.count()) {
+    if (unread_.empty()) {
+      if (!ReadMessage()) return nullptr;
+      continue;
+    }
+    wire::Field field;
+    if (!wire::TakeField(unread_, field)) return Malformed();
+    if (field.tag == wire::kRow) return ParseRow(field.content, row_) ? &row_ : Malformed();
+    if (field.tag == wire::kPackedRows && !Unpack(field.content)) return Malformed();
   }
-  return ParseRow(row.content, row_) ? &row_ : Malformed();
+  packed_reader_.Read(next_packed_++, row_);
+  return &row_;
+}
+
+bool RowStream::Unpack(std::string_view bytes) {
+  next_packed_ = 0;
+  packed_reader_ = {};
+  if (!packed_->ParseFromString(bytes)) return false;
+  absl::StatusOr<PackedReader> reader = PackedReader::Open(*packed_);
+  if (reader.ok()) packed_reader_ = *std::move(reader);
+  return reader.ok();
 }
 
 const Columns& RowStream::columns() {

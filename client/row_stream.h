@@ -6,6 +6,7 @@
 #include <iterator>
 #include <memory>
 
+#include "base/packed_reader.h"
 #include "client/stream.h"
 #include "inkwell/v1/database.pb.h"
 
@@ -65,10 +66,14 @@ class RowStream {
   };
 
   bool ReadMessage();
+  bool Unpack(std::string_view bytes);
   const v1::Row* Malformed();
 
   std::unique_ptr<Stream<std::string_view>> messages_;
   std::string_view unread_;  // The rest of the current message.
+  std::unique_ptr<v1::PackedRows> packed_ = std::make_unique<v1::PackedRows>();  // Or its rows.
+  PackedReader packed_reader_;
+  int next_packed_ = 0;
   v1::Row row_;
   Columns columns_;
   std::unique_ptr<Ending> ending_ = std::make_unique<Ending>();  // It moves with the stream.

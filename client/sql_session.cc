@@ -27,10 +27,10 @@ absl::StatusOr<std::vector<v1::StatementResult>> SqlSession::Execute(v1::Stateme
 absl::StatusOr<std::vector<v1::StatementResult>> SqlSession::Execute(
     std::vector<v1::Statement> statements, CallOptions options) {
   std::vector<v1::StatementResult> all;
-  SqlResults results = Query(std::move(statements), options);
+  SqlResults results = Start(std::move(statements), options);
   while (results.NextResult()) {
     google::protobuf::RepeatedPtrField<v1::Row> rows;
-    // The rows are the page's own, and nothing reads them again.
+    // Nothing reads these rows again.
     while (const v1::Row* row = results.NextRow()) rows.Add(std::move(const_cast<v1::Row&>(*row)));
     *all.emplace_back(std::move(results.result_)).mutable_rows() = std::move(rows);
   }
@@ -43,6 +43,11 @@ SqlResults SqlSession::Query(v1::Statement statement, CallOptions options) {
 }
 
 SqlResults SqlSession::Query(std::vector<v1::Statement> statements, CallOptions options) {
+  for (v1::Statement& statement : statements) statement.set_pack_rows(true);
+  return Start(std::move(statements), options);
+}
+
+SqlResults SqlSession::Start(std::vector<v1::Statement> statements, CallOptions options) {
   v1::SqlRequest request;
   for (v1::Statement& statement : statements) *request.add_statements() = std::move(statement);
   return {link_, std::move(request), options};
@@ -75,8 +80,21 @@ bool SqlResults::Fetch() {
   status_.Update(page_.has_error() ? ToStatus(page_.error()) : next.status());
   page_ = std::move(next).value_or(v1::SqlResponse());
   current_ = -1;
-  next_row_ = 0;
   return more && status_.ok();
+}
+
+bool SqlResults::MoveToResult(int index) {
+  absl::StatusOr<PackedReader> packed = PackedReader::Open(page_.results(index).packed_rows());
+  if (!packed.ok()) {
+    status_ = absl::InternalError("the daemon sent a malformed message");
+    page_.Clear();
+    current_ = -1;
+    return false;
+  }
+  packed_ = *std::move(packed);
+  current_ = index;
+  next_row_ = 0;
+  return true;
 }
 
 bool SqlResults::on_partial_result() const {
@@ -88,8 +106,8 @@ bool SqlResults::NextResult() {
   while (current_ + 1 == page_.results_size()) {
     if (!Fetch()) return false;
   }
-  v1::StatementResult& first_part = *page_.mutable_results(++current_);
-  next_row_ = 0;
+  if (!MoveToResult(current_ + 1)) return false;
+  v1::StatementResult& first_part = *page_.mutable_results(current_);
   result_.Clear();
   result_.mutable_columns()->Swap(first_part.mutable_columns());
   return true;
@@ -99,13 +117,17 @@ const v1::Row* SqlResults::NextRow() {
   while (current_ >= 0) {
     const v1::StatementResult& part = page_.results(current_);
     if (next_row_ < part.rows_size()) return &part.rows(next_row_++);
+    if (next_row_ < packed_.count()) {
+      packed_.Read(next_row_++, unpacked_);
+      return &unpacked_;
+    }
     if (!on_partial_result()) {
       result_.set_rows_changed(part.rows_changed());
       if (part.has_last_insert_rowid()) result_.set_last_insert_rowid(part.last_insert_rowid());
       return nullptr;
     }
     if (Fetch() && !page_.results().empty()) {
-      current_ = 0;
+      MoveToResult(0);
     } else {
       Fetch();  // A page without the next rows has the reason.
     }

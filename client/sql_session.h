@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/packed_reader.h"
 #include "client/options.h"
 #include "client/row_stream.h"
 #include "inkwell/v1/sql.pb.h"
@@ -48,6 +49,7 @@ class [[nodiscard]] SqlResults {
              CallOptions options);
 
   bool Fetch();
+  bool MoveToResult(int index);
   bool on_partial_result() const;
 
   std::shared_ptr<client_internal::SessionLink> link_;
@@ -57,6 +59,8 @@ class [[nodiscard]] SqlResults {
   v1::SqlResponse page_;
   int current_ = -1;  // In the page.
   int next_row_ = 0;
+  PackedReader packed_;  // Of the current result.
+  v1::Row unpacked_;
   v1::StatementResult result_;
   absl::Status status_;
 };
@@ -97,6 +101,7 @@ class SqlSession {
   friend class Client;
 
   SqlSession(client_internal::Dispatcher& dispatcher, const SqlSessionOptions& options);
+  SqlResults Start(std::vector<v1::Statement> statements, CallOptions options);
 
   std::shared_ptr<client_internal::SessionLink> link_;
 };

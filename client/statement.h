@@ -17,6 +17,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/packed_reader.h"
+#include "base/row_packer.h"
 #include "inkwell/v1/statement.pb.h"
 
 namespace inkwell {
@@ -123,6 +125,44 @@ v1::Row BatchRow(const Values&... values) {
   return row;
 }
 
+// The rows of a batch, in the packed form. It takes far less time and memory than BatchRow().
+//
+//   PackedBatch batch;
+//   for (const Tag& tag : tags) batch.Add(tag.id, tag.name);
+//   client.Execute(Sql("INSERT INTO tags VALUES (?1, ?2)", std::move(batch)));
+class PackedBatch {
+ public:
+  // Takes what ToValue() does. Every row must have as many values.
+  template <typename... Values>
+  void Add(const Values&... values) {
+    rows_.BeginRow();
+    (AddValue(values), ...);
+    rows_.EndRow();
+  }
+
+  void MoveTo(v1::Statement& statement) && {
+    const int count = rows_.count();
+    std::move(rows_).Pack(count, *statement.mutable_packed_batch());
+  }
+
+ private:
+  template <typename T>
+  void AddValue(const T& value) {
+    if constexpr (std::signed_integral<T>) {
+      rows_.AddInteger(value);
+    } else if constexpr (std::same_as<T, std::string> || std::same_as<T, std::string_view>) {
+      rows_.AddText(value);
+    } else {
+      rows_.Add(ToValue(value));
+    }
+  }
+
+  RowPacker rows_;
+};
+
+// Has Execute give a statement's rows in `packed_rows`, for a PackedReader.
+struct PackRows {};
+
 // Fails the request unless the statement changes or returns from `min` to `max` rows.
 inline v1::Expectation ExpectRows(uint64_t min, std::optional<uint64_t> max) {
   v1::Expectation expectation;
@@ -133,7 +173,7 @@ inline v1::Expectation ExpectRows(uint64_t min, std::optional<uint64_t> max) {
 inline v1::Expectation ExpectRows(uint64_t exactly) { return ExpectRows(exactly, exactly); }
 
 // Adds a positional value, Named(), BatchRow(), a vector of those rows, which may be empty,
-// ExpectRows() or a column's contract.
+// a PackedBatch, PackRows(), ExpectRows() or a column's contract.
 template <typename Part>
 void AddPart(v1::Statement& statement, Part&& part) {
   using T = std::remove_cvref_t<Part>;
@@ -144,6 +184,10 @@ void AddPart(v1::Statement& statement, Part&& part) {
   } else if constexpr (std::same_as<T, std::vector<v1::Row>>) {
     if (part.empty()) statement.set_is_batch(true);
     for (v1::Row& row : T(std::forward<Part>(part))) *statement.add_batch() = std::move(row);
+  } else if constexpr (std::same_as<T, PackedBatch>) {
+    PackedBatch(std::forward<Part>(part)).MoveTo(statement);
+  } else if constexpr (std::same_as<T, PackRows>) {
+    statement.set_pack_rows(true);
   } else if constexpr (std::same_as<T, v1::Expectation>) {
     *statement.mutable_expect() = std::forward<Part>(part);
   } else if constexpr (std::same_as<T, v1::Contract>) {

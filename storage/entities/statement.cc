@@ -37,7 +37,7 @@ absl::Status UpsertAsStatement(Connection& connection, const v1::UpsertEntitiesR
 absl::Status RunEntityStatement(Connection& connection, const v1::Statement& statement,
                                 size_t bytes_left, v1::StatementResult& result) {
   if (!statement.bindings().empty() || !statement.args().empty() || !statement.batch().empty() ||
-      statement.is_batch() || !statement.columns().empty()) {
+      statement.has_packed_batch() || statement.is_batch() || !statement.columns().empty()) {
     return kInvalidRequest("an entity operation takes no `bindings`, `args`, `batch` or `columns`");
   }
   if (statement.has_upsert_entities()) {

@@ -1,6 +1,7 @@
 #include "storage/sessions/running_statement.h"
 
 #include "storage/schema/unenforced_keys.h"
+#include "storage/sql/row_collector.h"
 #include "storage/sqlite/schema_guard.h"
 
 namespace inkwell::storage {
@@ -13,7 +14,7 @@ absl::StatusOr<bool> MayBeEnforced(Connection& connection, SqlScript& script) {
   if (!source.ok()) return false;
   const Traits& traits = source->statement.traits();
   if (!traits.writes || traits.changes_schema) return true;
-  if (!script.request().statements(script.state().next_statement()).batch().empty()) return false;
+  if (HasBatch(script.whole())) return false;
   absl::StatusOr<Statement> program =
       connection.PrepareAfresh(absl::StrCat("EXPLAIN ", source->statement.sql()), Trust::kUser);
   if (!program.ok()) return false;
@@ -30,6 +31,7 @@ absl::StatusOr<bool> RunningStatement::Start(SqlScript& script, Source source, s
   connection_.Local<RequestCounters>().set_values({state.last_insert_rowid(),
                                                    static_cast<int64_t>(state.changes()),
                                                    static_cast<int64_t>(state.total_changes())});
+  packed_ = script.whole().pack_rows();
   const bool must_copy = may_pause && source.statement.column_count() > 0;
   ABSL_ASSIGN_OR_RETURN(const v1::Statement* bound, script.Bind(source, must_copy, copy_));
   const std::string_view sql = source.statement.sql();
@@ -57,11 +59,13 @@ absl::StatusOr<bool> RunningStatement::Resume(SqlScript& script) {
 
 absl::Status RunningStatement::AddRows(SqlScript& script, v1::StatementResult& result, size_t bytes,
                                        size_t room) {
-  while (on_row_ && (bytes < room || result.rows().empty())) {
-    ABSL_ASSIGN_OR_RETURN(const size_t size, cursor_->ReadRow(*result.add_rows()));
+  RowCollector rows(*cursor_, packed_, result);
+  for (bool first = true; on_row_ && (bytes < room || first); first = false) {
+    ABSL_ASSIGN_OR_RETURN(const size_t size, rows.Add());
     bytes += size;
     ABSL_ASSIGN_OR_RETURN(on_row_, cursor_->Next());
   }
+  rows.Finish();
   if (on_row_) {
     cursor_->timer().Pause();
     script.NoteTry(bytes, std::nullopt);

@@ -33,6 +33,7 @@ class RunningStatement {
   ForeignKeyGuard& keys_;
   v1::Statement copy_;
   std::optional<Cursor> cursor_;
+  bool packed_ = false;
   bool on_row_ = false;
 };
 

@@ -85,7 +85,7 @@ absl::StatusOr<bool> SqlScript::FindStatement() {
 absl::Status SqlScript::CheckValuesFit() const {
   const bool is_control = control_.kind != Control::Kind::kNone;
   const bool alone = is_last_ && state().next_offset() == 0 && !is_control;
-  if (!alone && (whole().is_batch() || !whole().batch().empty() || whole().has_expect() ||
+  if (!alone && (HasBatch(whole()) || whole().has_expect() ||
                  !whole().columns().empty())) {
     return kInvalidRequest(
         "`batch`, `expect` and `columns` need a Statement that holds one ordinary statement");
@@ -101,7 +101,7 @@ absl::StatusOr<Source> SqlScript::Compile(Connection& connection) const {
   if (text_.size() == whole().sql().size()) return Source::Compile(connection, whole());
   v1::Statement part;
   part.set_sql(text_);
-  part.set_is_batch(whole().is_batch() && whole().batch().empty());
+  part.set_is_batch(HasEmptyBatch(whole()));
   return Source::Compile(connection, part);
 }
 
@@ -133,7 +133,14 @@ void SqlScript::RunSetting() {
     v1::StatementResult& result = BeginResult();
     result.add_columns()->set_name(is_deferral ? "defer_foreign_keys" : "foreign_keys");
     const bool on = is_deferral ? state().defer_foreign_keys() : !state().foreign_keys_off();
-    result.add_rows()->add_values()->set_integer(on ? 1 : 0);
+    if (whole().pack_rows()) {
+      RowPacker row;
+      row.AddInteger(on ? 1 : 0);
+      row.EndRow();
+      std::move(row).Pack(1, *result.mutable_packed_rows());
+    } else {
+      result.add_rows()->add_values()->set_integer(on ? 1 : 0);
+    }
     kept_bytes_ += result.ByteSizeLong();
   } else if (is_deferral) {
     state().set_defer_foreign_keys(*control_.value);

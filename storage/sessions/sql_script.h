@@ -32,6 +32,7 @@ class SqlScript {
   // These are about the statement that Ready found.
   const Control& control() const { return control_; }
   std::string_view text() const { return text_; }
+  const v1::Statement& whole() const { return request_.statements(state().next_statement()); }
   absl::StatusOr<Source> Compile(Connection& connection) const;
   // The statement with just the values that it takes: the request's own, or else `copy`.
   absl::StatusOr<const v1::Statement*> Bind(const Source& source, bool must_copy,
@@ -61,7 +62,6 @@ class SqlScript {
     std::optional<RequestCounters::Values> counters;
   };
 
-  const v1::Statement& whole() const { return request_.statements(state().next_statement()); }
   absl::StatusOr<bool> FindStatement();
   absl::Status CheckValuesFit() const;
   void Advance(size_t text_size, int args);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/packed_reader.h"
 #include "storage/sql/contracts.h"
 
 namespace inkwell::storage {
@@ -15,7 +16,9 @@ absl::Status AboutParameter(const absl::Status& status, std::string_view name) {
   return About("parameter", name, status);
 }
 
-absl::StatusOr<const v1::Value*> Resolve(const v1::Binding& binding,
+}  // namespace
+
+absl::StatusOr<const v1::Value*> Binder::Resolve(const v1::Binding& binding,
                                          std::span<const v1::StatementResult* const> earlier) {
   if (!binding.has_result()) return &binding.value();
   const v1::ResultRef& reference = binding.result();
@@ -27,13 +30,15 @@ absl::StatusOr<const v1::Value*> Resolve(const v1::Binding& binding,
     return kInvalidBinding("statement ", reference.statement(), " has no column ",
                            reference.column());
   }
+  const int column = static_cast<int>(reference.column());
+  if (result.has_packed_rows()) {
+    return &unpacked_.emplace_front(PackedReader::FirstValue(result.packed_rows().columns(column)));
+  }
   if (result.rows().empty()) {
     return kInvalidBinding("statement ", reference.statement(), " returned no row");
   }
-  return &result.rows(0).values(static_cast<int>(reference.column()));
+  return &result.rows(0).values(column);
 }
-
-}  // namespace
 
 absl::Status Binder::Constrain(std::span<const Codec> codecs) {
   codecs_.resize(names_.size());

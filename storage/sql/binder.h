@@ -4,6 +4,8 @@
 #include <absl/container/inlined_vector.h>
 #include <absl/status/status.h>
 
+#include <forward_list>
+
 #include "inkwell/v1/database.pb.h"
 #include "storage/sql/template_store.h"
 #include "storage/sqlite/statement.h"
@@ -46,6 +48,8 @@ class Binder {
  private:
   enum class State : char { kOpen, kCaptured, kBound };
 
+  absl::StatusOr<const v1::Value*> Resolve(const v1::Binding& binding,
+                                           std::span<const v1::StatementResult* const> earlier);
   absl::Status Constrain(std::span<const Codec> codecs);
   absl::StatusOr<int> Claim(std::string_view name, State state);
   absl::StatusOr<int> IndexOf(std::string_view name);
@@ -58,6 +62,7 @@ class Binder {
   absl::InlinedVector<State, 32> states_;
   absl::InlinedVector<const Codec*, 8> codecs_;  // By parameter; empty without contracts.
   int claimed_ = 0;
+  std::forward_list<v1::Value> unpacked_;  // What references to packed results are bound to.
   std::vector<Cell> encoded_;
   std::vector<std::string> scratches_;
   absl::flat_hash_map<std::string_view, int> indexes_;  // Only if there are many parameters.

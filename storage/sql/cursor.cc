@@ -15,21 +15,17 @@ namespace {
 // For fewer, looking at the table and compiling cost more than they save.
 constexpr int kRowsForBulkInsert = 250;
 
-bool IsEmptyBatch(const v1::Statement& request) {
-  return request.is_batch() && request.batch().empty();
-}
-
 // False, with nothing written, for malformed text.
-[[gnu::always_inline]] inline bool WriteStorageClass(const Cell& cell, RowWriter& rows) {
+[[gnu::always_inline]] inline bool WriteStorageClass(const Cell& cell, auto& rows) {
   if (const auto* integer = std::get_if<int64_t>(&cell)) {
     rows.AddInteger(*integer);
   } else if (const auto* text = std::get_if<std::string_view>(&cell)) {
     if (!IsUtf8(*text)) return false;
-    rows.AddBytes(wire::kText, *text);
+    rows.AddText(*text);
   } else if (const auto* real = std::get_if<double>(&cell)) {
     rows.AddReal(*real);
   } else if (const auto* blob = std::get_if<BlobView>(&cell)) {
-    rows.AddBytes(wire::kBlob, blob->bytes);
+    rows.AddBlob(blob->bytes);
   } else {
     rows.AddNull();
   }
@@ -51,7 +47,7 @@ absl::StatusOr<Source> Source::Compile(Connection& connection, const v1::Stateme
   }
   const std::string_view sql = stored ? stored->definition.sql() : request.sql();
   // Only running a cached statement shows that the schema has changed under it.
-  ABSL_ASSIGN_OR_RETURN(Statement statement, IsEmptyBatch(request)
+  ABSL_ASSIGN_OR_RETURN(Statement statement, HasEmptyBatch(request)
                                                  ? connection.PrepareAfresh(sql, Trust::kUser)
                                                  : PrepareForGuard(connection, sql));
   return Source{std::move(stored), std::move(statement)};
@@ -99,7 +95,8 @@ Cursor::Cursor(Connection& connection, const v1::Statement& request, Source sour
       source_(std::move(source)),
       timer_(connection.settings(), request.template_name(), source_.statement),
       binder_(source_.statement),
-      runs_(!IsEmptyBatch(request)) {}
+      batch_(request),
+      runs_(!HasEmptyBatch(request)) {}
 
 absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
   if (traits().writes) {
@@ -114,7 +111,7 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
   must_match_columns_ = !request_codecs_.empty() || !template_codecs().empty();
   const bool named = !request_.bindings().empty();
   const bool positional = !request_.args().empty();
-  const bool batch = request_.is_batch() || !request_.batch().empty();
+  const bool batch = HasBatch(request_);
   if (positional && (named || batch)) {
     return kInvalidBinding("`args` cannot go with `bindings` or `batch`");
   }
@@ -122,10 +119,11 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
     ABSL_RETURN_IF_ERROR(binder_.Capture(*source_.stored));
   }
   if (batch) {
+    ABSL_RETURN_IF_ERROR(batch_.Check());
     ABSL_RETURN_IF_ERROR(binder_.BindSomeByName(request_.bindings(), earlier));
   }
   if (!runs_) return absl::OkStatus();
-  if (request_.batch_size() >= kRowsForBulkInsert && !binder_.has_claimed() &&
+  if (batch_.size() >= kRowsForBulkInsert && !binder_.has_claimed() &&
       !must_match_columns_) {
     ABSL_RETURN_IF_ERROR(TryBulkInsert());
   }
@@ -149,9 +147,9 @@ absl::Status Cursor::TryBulkInsert() {
   int taken = 0;
   const auto next_row = [&]() -> absl::StatusOr<std::span<const Cell>> {
     batch_row_ = taken++;
-    if (taken == request_.batch_size()) return std::span<const Cell>();
+    if (taken == batch_.size()) return std::span<const Cell>();
     ABSL_ASSIGN_OR_RETURN(const std::span<const Cell> row,
-                          binder_.EncodeByPosition(request_.batch(batch_row_).values()));
+                          binder_.EncodeByPosition(batch_.Row(batch_row_)));
     return std::ranges::any_of(row, is_oversized) ? std::span<const Cell>() : row;
   };
   connection_.Local<RequestCounters>().BeginStatement();
@@ -162,11 +160,11 @@ absl::Status Cursor::TryBulkInsert() {
 }
 
 absl::Status Cursor::BindBatchRow() {
-  return InBatchRow(binder_.BindByPosition(request_.batch(batch_row_).values()));
+  return InBatchRow(binder_.BindByPosition(batch_.Row(batch_row_)));
 }
 
 absl::Status Cursor::InBatchRow(const absl::Status& status) const {
-  if (status.ok() || request_.batch().empty()) return status;
+  if (status.ok() || batch_.size() == 0) return status;
   return WithMetadata(WithContext(status, absl::StrCat("batch row ", batch_row_)), "batch_row",
                       batch_row_);
 }
@@ -201,7 +199,7 @@ absl::StatusOr<bool> Cursor::Next() {
       timer_.NoteFailure(stepped.status());
       return InBatchRow(stepped.status());
     }
-    if (++batch_row_ >= request_.batch_size()) break;
+    if (++batch_row_ >= batch_.size()) break;
     source_.statement.Reset();
     ABSL_RETURN_IF_ERROR(BindBatchRow());
   }
@@ -231,7 +229,8 @@ absl::StatusOr<size_t> Cursor::ReadRow(v1::Row& row) const {
   return bytes + kOverhead * (count + 1);
 }
 
-absl::Status Cursor::WriteRow(RowWriter& rows) {
+template <typename Rows>
+absl::Status Cursor::WriteValues(Rows& rows) {
   const size_t limit = connection_.settings().max_value_size;
   size_t bytes = 0;
   rows.BeginRow();
@@ -246,6 +245,9 @@ absl::Status Cursor::WriteRow(RowWriter& rows) {
   rows.EndRow();
   return absl::OkStatus();
 }
+
+absl::Status Cursor::WriteRow(RowWriter& rows) { return WriteValues(rows); }
+absl::Status Cursor::WriteRow(RowPacker& rows) { return WriteValues(rows); }
 
 absl::Status Cursor::DecodeColumn(int index, const Cell& cell, v1::Value& value) const {
   if (codecs_.empty() || codecs_[index] == nullptr) {

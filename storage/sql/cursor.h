@@ -7,8 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "base/row_packer.h"
 #include "base/row_wire.h"
 #include "inkwell/v1/database.pb.h"
+#include "storage/sql/batch_rows.h"
 #include "storage/sql/binder.h"
 #include "storage/sql/slow_log.h"
 #include "storage/sql/template_store.h"
@@ -57,8 +59,9 @@ class Cursor {
   // Adds the current row to `row`, and says about how many bytes it has: at least a quarter of
   // its encoded size.
   absl::StatusOr<size_t> ReadRow(v1::Row& row) const;
-  // The same for a stream.
+  // The same for a RowWriter or a RowPacker.
   absl::Status WriteRow(RowWriter& rows);
+  absl::Status WriteRow(RowPacker& rows);
 
   SlowStatementTimer& timer() { return timer_; }
   const Traits& traits() const { return source_.statement.traits(); }
@@ -68,6 +71,8 @@ class Cursor {
  private:
   std::span<const Codec> template_codecs() const;
   absl::Status DecodeColumn(int index, const Cell& cell, v1::Value& value) const;
+  template <typename Rows>
+  absl::Status WriteValues(Rows& rows);
   absl::Status TryBulkInsert();
   absl::Status BindBatchRow();
   absl::Status InBatchRow(const absl::Status& status) const;
@@ -78,6 +83,7 @@ class Cursor {
   Source source_;
   SlowStatementTimer timer_;
   Binder binder_;
+  BatchRows batch_;
   const bool runs_;  // False for an empty batch.
   std::vector<Codec> request_codecs_;
   std::vector<const Codec*> codecs_;  // By column; empty without contracts.

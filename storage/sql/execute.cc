@@ -5,6 +5,7 @@
 #include "storage/outbox/emit.h"
 #include "storage/sql/cursor.h"
 #include "storage/sql/idempotency.h"
+#include "storage/sql/row_collector.h"
 #include "storage/sqlite/schema_guard.h"
 
 namespace inkwell::storage {
@@ -50,7 +51,7 @@ class ResponseBudget {
   size_t estimate_ = 0;
 };
 
-absl::Status CollectResult(Cursor& cursor, ResponseBudget& budget, v1::StatementResult& result) {
+absl::Status CollectResult(Cursor& cursor, bool packed, ResponseBudget& budget, v1::StatementResult& result) {
   ABSL_ASSIGN_OR_RETURN(bool found, cursor.Next());
   cursor.ReadColumns(*result.mutable_columns());
   size_t header_bytes = 8;
@@ -59,11 +60,13 @@ absl::Status CollectResult(Cursor& cursor, ResponseBudget& budget, v1::Statement
                     column.table().size() + column.origin().size();
   }
   ABSL_RETURN_IF_ERROR(budget.Spend(header_bytes));
+  RowCollector rows(cursor, packed, result);
   while (found) {
-    ABSL_ASSIGN_OR_RETURN(const size_t bytes, cursor.ReadRow(*result.add_rows()));
+    ABSL_ASSIGN_OR_RETURN(const size_t bytes, rows.Add());
     ABSL_RETURN_IF_ERROR(budget.Spend(bytes));
     ABSL_ASSIGN_OR_RETURN(found, cursor.Next());
   }
+  rows.Finish();
   result.set_rows_changed(cursor.rows_changed());
   if (const auto rowid = cursor.last_insert_rowid()) result.set_last_insert_rowid(*rowid);
   return absl::OkStatus();
@@ -93,7 +96,7 @@ absl::Status RunStatement(Connection& connection, ForeignKeyGuard& keys,
   const std::string_view sql = source.statement.sql();
   Cursor cursor(connection, statement, std::move(source));
   ABSL_RETURN_IF_ERROR(cursor.Open({results.data(), static_cast<size_t>(results.size())}));
-  const auto collect = [&] { return CollectResult(cursor, budget, *results.Add()); };
+  const auto collect = [&] { return CollectResult(cursor, statement.pack_rows(), budget, *results.Add()); };
   if (!cursor.traits().changes_schema) return collect();
   return keys.Run(sql, [&] { return GuardSchemaChange(connection, sql, collect); });
 }

@@ -19,20 +19,29 @@ inline absl::Status RowTooLarge(size_t limit) {
   return PastLimit(kValueTooLarge, "a result row is too large", "max-value-size", limit);
 }
 
-// One message of a stream: `header`, then rows from the current one on. `Rows` has Next and
-// WriteRow as Cursor does, and `on_row` is what Next last said.
-template <typename Rows>
-[[gnu::flatten]] absl::StatusOr<std::string> FillPage(std::string header, Rows& source,
-                                                      bool& on_row) {
-  RowWriter rows(std::move(header), kStreamMessageSize + 4 * kKiB);
+// Gives `rows`, a RowWriter or a RowPacker, a message's worth from the current row on, and calls
+// `keep` after each that belongs in it. `Source` has Next and WriteRow as Cursor does, and `on_row`
+// is what Next last said.
+template <typename Source>
+[[gnu::flatten]] absl::Status AddPageOfRows(Source& source, bool& on_row, auto& rows, auto keep) {
   size_t size = rows.size();
   for (bool first = true; on_row && (first || size < kStreamMessageSize); first = false) {
     ABSL_RETURN_IF_ERROR(source.WriteRow(rows));
     // A large row travels alone, so that it fits a client's limit if anything can.
     if (!first && rows.size() - size > kStreamMessageSize) break;
     size = rows.size();
+    keep();
     ABSL_ASSIGN_OR_RETURN(on_row, source.Next());
   }
+  return absl::OkStatus();
+}
+
+// One message of a stream: `header`, then such rows.
+template <typename Source>
+absl::StatusOr<std::string> FillPage(std::string header, Source& source, bool& on_row) {
+  RowWriter rows(std::move(header), kStreamMessageSize + 4 * kKiB);
+  size_t size = rows.size();
+  ABSL_RETURN_IF_ERROR(AddPageOfRows(source, on_row, rows, [&] { size = rows.size(); }));
   return std::move(rows).Take(size);
 }
 

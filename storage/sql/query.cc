@@ -12,7 +12,15 @@ absl::StatusOr<bool> QueryPager::NextPage(Connection& connection, std::string& p
     cursor_->ReadColumns(*header.mutable_columns());
   }
   cursor_->timer().Resume();
-  ABSL_ASSIGN_OR_RETURN(page, FillPage(header.SerializeAsString(), *cursor_, on_row_));
+  if (request_.statement().pack_rows() && on_row_) {
+    RowPacker rows;
+    int count = 0;
+    ABSL_RETURN_IF_ERROR(AddPageOfRows(*cursor_, on_row_, rows, [&] { ++count; }));
+    std::move(rows).Pack(count, *header.mutable_packed_rows());
+    page = header.SerializeAsString();
+  } else {
+    ABSL_ASSIGN_OR_RETURN(page, FillPage(header.SerializeAsString(), *cursor_, on_row_));
+  }
   cursor_->timer().Pause();
   return on_row_;
 }

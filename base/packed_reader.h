@@ -1,0 +1,57 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "inkwell/v1/value.pb.h"
+
+namespace inkwell {
+
+// Reads v1::PackedRows, which must outlive it, a row at a time.
+class PackedReader {
+ public:
+  // The `count` of rows that differed in width.
+  static constexpr int kRagged = -1;
+
+  PackedReader() = default;
+
+  // Checks all of the buffers. The message of a failure names the column and the fault.
+  static absl::StatusOr<PackedReader> Open(const v1::PackedRows& packed);
+
+  // Of a column that a RowPacker has made, with one row or more.
+  static v1::Value FirstValue(const v1::PackedColumn& column);
+
+  int count() const { return count_; }
+
+  // Sets `row`, reusing the memory of its values.
+  void Read(int index, v1::Row& row) const;
+
+ private:
+  struct Column {
+    explicit Column(const v1::PackedColumn& from)
+        : form(from.form()), validity(from.validity()), offsets(from.offsets()), data(from.data()) {}
+
+    absl::Status Check(int count) const;
+    absl::Status CheckElements(int count) const;
+    bool IsNull(int row) const;
+    std::string_view BytesAt(int row) const;
+    void Read(int row, v1::Value& value) const;
+
+    v1::PackedColumn::Form form;
+    std::string_view validity;
+    std::string_view offsets;
+    std::string_view data;
+  };
+
+  int count_ = 0;
+  std::vector<Column> columns_;
+};
+
+// Sets `value` from one element of a column: its `number` or its `bytes`, as the form has it.
+void SetPackedValue(v1::PackedColumn::Form form, int64_t number, std::string_view bytes,
+                    v1::Value& value);
+
+}  // namespace inkwell

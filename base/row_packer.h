@@ -1,0 +1,84 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "inkwell/v1/value.pb.h"
+
+namespace inkwell {
+
+// Builds v1::PackedRows from rows, a value at a time. They must stay below 2 GiB.
+class RowPacker {
+ public:
+  void BeginRow() { next_column_ = 0; }
+  void AddNull();
+  void AddInteger(int64_t integer) { AddNumber(v1::PackedColumn::FORM_INTEGER, integer); }
+  void AddReal(double real) {
+    AddNumber(v1::PackedColumn::FORM_REAL, std::bit_cast<int64_t>(real));
+  }
+  void AddText(std::string_view utf8) { AddBytes(v1::PackedColumn::FORM_TEXT, utf8); }
+  void AddBlob(std::string_view bytes) { AddBytes(v1::PackedColumn::FORM_BLOB, bytes); }
+  void Add(const v1::Value& value);
+  void EndRow() {
+    ragged_ |= next_column_ != columns_.size();
+    ++count_;
+  }
+
+  int count() const { return count_; }
+  // About how many bytes the rows take: at least half of that.
+  size_t size() const { return size_; }
+
+  // Sets `packed` to the first `count` rows. If rows differ in width, no reader will accept it.
+  void Pack(int count, v1::PackedRows& packed) &&;
+
+ private:
+  using Form = v1::PackedColumn::Form;
+
+  struct Column {
+    bool has_numbers() const {
+      return form == v1::PackedColumn::FORM_INTEGER || form == v1::PackedColumn::FORM_REAL;
+    }
+    void AppendBytes(std::string_view bytes) {
+      data.append(bytes);
+      offsets.push_back(static_cast<int32_t>(data.size()));
+    }
+    // The `count` rows so far keep their values, in a form that can also hold those of `wanted`.
+    void Widen(Form wanted, int count);
+    void AppendMixed(Form kind, int64_t number, std::string_view bytes);
+    void Pack(int count, v1::PackedColumn& packed) &&;
+
+    Form form = v1::PackedColumn::FORM_NULL;
+    std::vector<int> null_rows;
+    std::vector<int64_t> numbers;
+    std::vector<int32_t> offsets;
+    std::string data;
+  };
+
+  Column& NextColumn(size_t content) {
+    size_ += sizeof(int64_t) + content;
+    return next_column_ < columns_.size() ? columns_[next_column_++] : NewColumn();
+  }
+  Column& NewColumn();
+
+  void AddNumber(Form form, int64_t number) {
+    Column& column = NextColumn(0);
+    if (column.form != form) column.Widen(form, count_);
+    column.form == form ? column.numbers.push_back(number) : column.AppendMixed(form, number, {});
+  }
+  void AddBytes(Form form, std::string_view bytes) {
+    Column& column = NextColumn(bytes.size());
+    if (column.form != form) column.Widen(form, count_);
+    column.form == form ? column.AppendBytes(bytes) : column.AppendMixed(form, 0, bytes);
+  }
+
+  std::vector<Column> columns_;
+  size_t next_column_ = 0;
+  int count_ = 0;
+  size_t size_ = 0;
+  bool ragged_ = false;
+};
+
+}  // namespace inkwell
