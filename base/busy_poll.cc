@@ -13,21 +13,29 @@ class PollingAccount {
 
   bool paused(Clock::time_point now) const { return now < paused_until_; }
 
-  void Gain() { credit_ = std::min(credit_ + kCostOfSleeping, kMostCredit); }
+  void Gain() {
+    credit_ = std::min(credit_ + kCostOfSleeping, kMostCredit);
+    if (credit_ >= kMostCredit / 4) pause_for_debt_ = kLeastPauseForDebt;
+  }
 
   void Lose(Clock::duration time, Clock::time_point now) {
     const Clock::duration debt = std::max(time - credit_, {});
     credit_ -= time - debt;
-    paused_until_ = now + std::min(kPauseForDebt * debt, kLongestPause);
+    paused_until_ = now + std::min(pause_for_debt_ * debt, kLongestPause);
+    if (debt > Clock::duration::zero())
+      pause_for_debt_ = std::min(2 * pause_for_debt_, kMostPauseForDebt);
   }
 
  private:
   static constexpr Clock::duration kCostOfSleeping = std::chrono::microseconds(50);
   static constexpr Clock::duration kMostCredit = std::chrono::milliseconds(4);
   static constexpr Clock::duration kLongestPause = std::chrono::seconds(1);
-  static constexpr int kPauseForDebt = 50;  // So polls that never pay take 2% of the time.
+  // One mishap costs little, and polls that never pay take 0.25% of the time.
+  static constexpr int kLeastPauseForDebt = 6;
+  static constexpr int kMostPauseForDebt = 400;
 
   Clock::duration credit_{};
+  int pause_for_debt_ = kLeastPauseForDebt;
   Clock::time_point paused_until_;
 };
 
