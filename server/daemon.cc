@@ -28,8 +28,6 @@ constexpr milliseconds kReplyGrace(2500);
 // gRPC answers a bare CANCELLED once it has shut down, so it does that only after a lull this long.
 constexpr milliseconds kLull(25);
 
-constexpr size_t kQuickReaderCaches = 32 * storage::kMiB;  // Shared out among the loops.
-
 // The part of each limit that clients which do not read may hold.
 constexpr double kShareOfStalledCalls = 0.5;
 
@@ -49,7 +47,7 @@ Daemon::Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics>
       metrics_(std::move(metrics)),
       token_watcher_(flags.token_file),
       shared_{Gate(listeners_.roles()), RoutesOf(metrics_.get()), CallLimits(flags.call_limits),
-              flags.effective},
+              CallLimits(flags.call_limits), flags.effective},
       services_(shared_.routes, listeners_.has_network()) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
@@ -102,6 +100,10 @@ void Daemon::FollowDatabase() {
 void Daemon::Refresh() {
   FollowDatabase();
   ShedStalledCalls();
+  if (storage::Clock::now() - rested_at_ >= storage::kRestInterval) {
+    rested_at_ = storage::Clock::now();
+    for (const auto& loop : loops_) loop->Rest();
+  }
   listeners_.LogLostSockets();
   if (const absl::Status status = ReloadTokens(); !status.ok()) {
     spdlog::error("the tokens stay as they were: {}", Printable(status.message()));
@@ -118,6 +120,7 @@ void Daemon::ShedStalledCalls() {
   };
   const size_t rest_of_queue = rest_of(flags_.settings.max_queue_size);
   const bool roomy = limits.HasRoom(rest_of(limits.max_memory())) &&
+                     shared_.unparsed.HasRoom(rest_of(limits.max_memory())) &&
                      engine_->CheckRoom(kRead, rest_of_queue).ok() &&
                      engine_->CheckRoom(kWrite, rest_of_queue).ok();
   const double share = roomy ? INFINITY : kShareOfStalledCalls / static_cast<double>(loops_.size());
@@ -137,7 +140,8 @@ absl::Status Daemon::ReloadTokens() {
 absl::Status Daemon::Listen() {
   std::vector<Loop::Readers> readers(flags_.event_loops);
   for (auto& [reader, side_reader] : readers) {
-    ABSL_ASSIGN_OR_RETURN(reader, engine_->NewQuickReader(kQuickReaderCaches / readers.size()));
+    ABSL_ASSIGN_OR_RETURN(reader,
+                          engine_->NewQuickReader(flags_.quick_reader_caches / readers.size()));
     ABSL_ASSIGN_OR_RETURN(side_reader, engine_->NewQuickReader(storage::kMiB));
   }
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();

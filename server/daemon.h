@@ -50,6 +50,7 @@ class Daemon {
   std::unique_ptr<storage::Engine> engine_;
   std::vector<std::unique_ptr<EventLoop>> loops_;
   std::unique_ptr<grpc::Server> server_;
+  storage::TimePoint rested_at_ = storage::Clock::now();
 };
 
 }  // namespace inkwell::server

@@ -16,6 +16,9 @@ using TimePoint = Clock::time_point;
 inline constexpr size_t kKiB = 1024;
 inline constexpr size_t kMiB = 1024 * kKiB;
 
+// How often each thread gives back the memory that it no longer uses.
+inline constexpr Duration kRestInterval = std::chrono::seconds(3);
+
 // The values are those of PRAGMA synchronous.
 enum class Durability { kNormal = 1, kFull = 2 };
 
@@ -37,13 +40,15 @@ struct Settings {
   Duration slow_statement = std::chrono::seconds(1);  // Longer ones are logged.
   Duration idempotency_key_lifetime = std::chrono::days(7);
 
+  // Some of these follow from the memory limit; see server/config/memory_budget.h.
+  size_t writer_cache_size = 48 * kMiB;
   size_t max_request_size = 32 * kMiB;
   size_t max_value_size = 32 * kMiB;
   size_t max_sql_size = 1 * kMiB;
   size_t max_response_size = 4 * kMiB;
-  size_t max_queue_size = 64 * kMiB;
+  size_t max_queue_size = 128 * kMiB;
   size_t max_wal_size = 256 * kMiB;
-  size_t max_sql_memory = 512 * kMiB;  // For all running statements.
+  size_t max_sql_memory = 96 * kMiB;   // For all running statements.
   size_t max_temp_size = 2048 * kMiB;  // For their temporary files.
 };
 

@@ -76,6 +76,8 @@ spec:
           restartPolicy: Always
           image: *inkwell
           args: [--socket-mode, "0660"]
+          resources: # The daemon takes two thirds of this limit as its --memory-limit.
+            limits: {memory: 768Mi}
           securityContext: *confined
           startupProbe: # The application starts once this passes.
             exec: &answers

@@ -5,8 +5,12 @@
 
 namespace {
 
-// With huge pages, each thread's first allocation would make megabytes resident.
-[[gnu::constructor]] void UseSmallPages() { prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); }
+[[gnu::constructor]] void KeepLittleResident() {
+  // With huge pages, each thread's first allocation would make megabytes resident.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+  // In milliseconds. The default keeps what a whole second of large calls has freed.
+  mi_option_set(mi_option_purge_delay, 10);
+}
 
 }  // namespace
 
@@ -23,6 +27,10 @@ int posix_memalign(void** block, size_t align, size_t size) noexcept {
 }
 void* valloc(size_t size) noexcept { return mi_valloc(size); }
 void* pvalloc(size_t size) noexcept { return mi_pvalloc(size); }
+int malloc_trim(size_t /*pad*/) noexcept {
+  mi_collect(/*force=*/true);
+  return 1;
+}
 size_t malloc_usable_size(void* block) noexcept { return mi_usable_size(block); }
 }
 // NOLINTEND(readability-*)

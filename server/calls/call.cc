@@ -72,7 +72,29 @@ double Call::StalledShare(storage::TimePoint now) {
 
 void Call::OnCallerGone() {
   cancelled_ = true;
+  if (may_await_turn_) loop_.limits().StopAwaitingParseTurn(this);
   OnCancelled();
+}
+
+// Joining its pieces takes it out of the transport's buffers, which slow all senders as they fill.
+absl::Status Call::KeepUnparsed(Incoming& message) {
+  ABSL_RETURN_IF_ERROR(unparsed_.TrySet(message.size()));
+  message.bytes();
+  return absl::OkStatus();
+}
+
+void Call::PostAside(size_t size, bool holds_others_up, SideThread::Task task) {
+  if (holds_others_up || cancelled_ || size > engine().settings().max_request_size) {
+    return loop_.side_thread().Post(std::move(task));
+  }
+  may_await_turn_ = true;
+  loop_.limits().AwaitParseTurn(
+      this, size, [&loop = loop_, task = std::move(task)](bool turn) mutable {
+        loop.side_thread().Post([&loop, turn, task = std::move(task)](auto& reader) mutable {
+          task(reader);
+          if (turn) loop.limits().EndParseTurn();
+        });
+      });
 }
 
 void Call::Read() {

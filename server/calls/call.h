@@ -111,21 +111,30 @@ class Call {
   // Write and a successful Finish, which then travel together.
   void FinishWith(std::string message);
 
-  // Runs `work` on the loop's side thread, and then `then` on the loop, with its result. `Result`
-  // is made from a status, in place of the work, if the caller has gone.
+  // Runs `work`, which parses a request of `size` bytes, on the loop's side thread, and then `then`
+  // on the loop, with its result. `Result` is made from a status, in place of the work, if the
+  // caller has gone. It first waits for memory, unless the call `holds_others_up`. One at a time.
   template <typename Result>
-  void RunAside(absl::AnyInvocable<Result(storage::QuickReader&)> work,
+  void RunAside(size_t size, bool holds_others_up,
+                absl::AnyInvocable<Result(storage::QuickReader&)> work,
                 absl::AnyInvocable<void(Result)> then) {
-    loop_.side_thread().Post([this, hold = Hold(*this), work = std::move(work),
-                              then = std::move(then)](storage::QuickReader& reader) mutable {
-      Result result = cancelled_ ? Result(kCancelled("the caller has gone")) : work(reader);
-      work = nullptr;
-      loop_.Post(
-          [hold = std::move(hold), result = std::move(result), then = std::move(then)]() mutable {
-            std::exchange(then, nullptr)(std::move(result));
-          });
-    });
+    PostAside(size, holds_others_up,
+              [this, hold = Hold(*this), work = std::move(work),
+               then = std::move(then)](storage::QuickReader& reader) mutable {
+                Result result =
+                    cancelled_ ? Result(kCancelled("the caller has gone")) : work(reader);
+                work = nullptr;
+                loop_.Post([hold = std::move(hold), result = std::move(result),
+                            then = std::move(then)]() mutable {
+                  std::exchange(then, nullptr)(std::move(result));
+                });
+              });
   }
+
+  // For a message that has arrived, until it is parsed. Fails if too many wait.
+  absl::Status KeepUnparsed(Incoming& message);
+  void ForgetUnparsed() { unparsed_.Set(0); }
+  size_t unparsed_bytes() const { return unparsed_.bytes(); }
 
   // For the rest of the call's life. See storage::Connection::AnnounceCommit.
   void WatchCommits();
@@ -140,6 +149,7 @@ class Call {
  private:
   void Enqueue(std::string message);
   void SendNext();
+  void PostAside(size_t size, bool holds_others_up, SideThread::Task task);
 
   Loop& loop_;
   const Route& route_;
@@ -152,6 +162,9 @@ class Call {
 
   bool reading_ = false;
   bool input_ended_ = false;
+
+  Charge unparsed_{loop_.shared().unparsed};
+  bool may_await_turn_ = false;
 
   std::list<std::string> outbox_;
   std::optional<size_t> writing_;  // The size of the message that the port has.

@@ -14,36 +14,75 @@ absl::Status CallLimits::Enter(Kind kind) {
       options_.max_calls);
 }
 
+// Half is sure to become free, since stalled calls cannot keep more than that.
+void CallLimits::AwaitParseTurn(const void* call, size_t request_size,
+                                absl::AnyInvocable<void(bool)> start) {
+  constexpr size_t kMostGrowthOfRows = 32;
+  AddWaiter({.owner = call,
+             .bytes = std::min(kMostGrowthOfRows * request_size, options_.max_memory / 2),
+             .parses = true,
+             .on_turn = std::move(start)});
+}
+
+void CallLimits::EndParseTurn() {
+  {
+    absl::MutexLock lock(mutex_);
+    parsing_ = false;
+  }
+  AdmitWaiters();
+}
+
+void CallLimits::StopAwaitingParseTurn(const void* call) {
+  if (std::optional<Waiter> waiter = RemoveWaiter(call)) waiter->on_turn(false);
+}
+
+void CallLimits::AddWaiter(Waiter waiter) {
+  {
+    absl::MutexLock lock(mutex_);
+    waiters_.push_back(std::move(waiter));
+    has_waiters_ = true;
+  }
+  AdmitWaiters();
+}
+
+std::optional<CallLimits::Waiter> CallLimits::RemoveWaiter(const void* owner) {
+  absl::ReleasableMutexLock lock(mutex_);
+  const auto found = std::ranges::find(waiters_, owner, &Waiter::owner);
+  if (found == waiters_.end()) return std::nullopt;
+  Waiter waiter = std::move(*found);
+  waiters_.erase(found);
+  lock.Release();
+  AdmitWaiters();
+  return waiter;
+}
+
 void CallLimits::AdmitWaiters() {
   absl::MutexLock lock(mutex_);
   for (; !waiters_.empty(); waiters_.pop_front()) {
     Waiter& first = waiters_.front();
-    if (!FitsWaiter(first.bytes)) return;
-    used_ += first.bytes;
-    first.on_turn();
+    if (first.parses) {
+      if (parsing_ || used_ + first.bytes > options_.max_memory) return;
+      parsing_ = true;
+    } else {
+      if (!FitsWaiter(first.bytes)) return;
+      used_ += first.bytes;
+    }
+    first.on_turn(true);
   }
   has_waiters_ = false;
 }
 
 void Charge::SetInTurn(size_t bytes, absl::AnyInvocable<void()> on_turn) {
   bytes_ = counted_ = bytes;
-  {
-    absl::MutexLock lock(limits_.mutex_);
-    limits_.waiters_.push_back({this, bytes, std::move(on_turn)});
-    limits_.has_waiters_ = true;
-  }
-  limits_.AdmitWaiters();
+  limits_.AddWaiter({.owner = this,
+                     .bytes = bytes,
+                     .parses = false,
+                     .on_turn = [on_turn = std::move(on_turn)](bool) mutable { on_turn(); }});
 }
 
 bool Charge::StopWaiting() {
-  {
-    absl::MutexLock lock(limits_.mutex_);
-    const auto found = std::ranges::find(limits_.waiters_, this, &CallLimits::Waiter::charge);
-    if (found == limits_.waiters_.end()) return false;
-    limits_.waiters_.erase(found);
-  }
+  if (!limits_.RemoveWaiter(this)) return false;
   bytes_ = counted_ = 0;
-  limits_.AdmitWaiters();
   return true;
 }
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <deque>
+#include <optional>
 #include <utility>
 
 #include "storage/settings.h"
@@ -25,7 +26,7 @@ class CallLimits {
  public:
   struct Options {
     size_t max_calls = 4096;
-    size_t max_memory = 512 * storage::kMiB;
+    size_t max_memory = 128 * storage::kMiB;
   };
   // Each kind has places of its own, so that it cannot shut the others out.
   enum Kind { kUnary, kStream, kStranger, kOperator };
@@ -49,15 +50,25 @@ class CallLimits {
   }
   absl::Status NoRoom() const;
 
+  // Large requests are parsed one at a time, each once there is the room that it may need. `start`
+  // is called once, on any thread or at once, and must not block. If it is given the turn, call
+  // EndParseTurn afterwards.
+  void AwaitParseTurn(const void* call, size_t request_size,
+                      absl::AnyInvocable<void(bool turn)> start);
+  void EndParseTurn();
+  // Starts the call's request without the turn, if it still waits.
+  void StopAwaitingParseTurn(const void* call);
+
   size_t max_memory() const { return options_.max_memory; }
 
  private:
   friend class Charge;
 
   struct Waiter {
-    const Charge* charge;
+    const void* owner;
     size_t bytes;
-    absl::AnyInvocable<void()> on_turn;
+    bool parses;
+    absl::AnyInvocable<void(bool turn)> on_turn;
   };
 
   void Add(size_t bytes) { used_ += bytes; }
@@ -65,6 +76,8 @@ class CallLimits {
     used_ -= bytes;
     if (has_waiters_) AdmitWaiters();
   }
+  void AddWaiter(Waiter waiter);
+  std::optional<Waiter> RemoveWaiter(const void* owner);
   void AdmitWaiters();
   // Calls that can wait leave a quarter of the memory to those that cannot.
   bool FitsWaiter(size_t bytes) const {
@@ -77,6 +90,7 @@ class CallLimits {
   std::atomic<bool> has_waiters_ = false;
   absl::Mutex mutex_;
   std::deque<Waiter> waiters_ ABSL_GUARDED_BY(mutex_);
+  bool parsing_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 // The memory of one thing that a call holds. It counts unless it is small. One thread at a time.

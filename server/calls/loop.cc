@@ -52,6 +52,11 @@ void Loop::ReportNewCopy() {
   side_thread_->Post([](storage::QuickReader& reader) { reader.CatchUp().IgnoreError(); });
 }
 
+void Loop::Rest() {
+  Post([this] { reader_->Rest(); });
+  side_thread_->Post([](storage::QuickReader& reader) { reader.Rest(); });
+}
+
 void Loop::ShedStalledCalls(double share) {
   Post([this, share] {
     const storage::TimePoint now = storage::Clock::now();

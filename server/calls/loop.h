@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "server/calls/call_limits.h"
-#include "server/calls/recent_senders.h"
 #include "server/calls/routes.h"
 #include "server/calls/side_thread.h"
 #include "storage/engine/engine.h"
@@ -24,6 +23,7 @@ struct Shared {
   Gate gate;
   Routes routes;
   CallLimits limits;
+  CallLimits unparsed;  // Only its memory is used: for messages that wait for room in `limits`.
   std::span<const EffectiveFlag> flags;
 };
 
@@ -65,6 +65,9 @@ class Loop {
   // Has the quick readers let go of a replica's old copy.
   void ReportNewCopy();
 
+  // Has the loop and its side thread give memory back.
+  void Rest();
+
   // Cancels calls whose clients have stopped reading, the largest first, until the rest hold no
   // more than `share` of the limits. It takes two of these, a second apart, to find one.
   void ShedStalledCalls(double share);
@@ -79,7 +82,6 @@ class Loop {
   storage::Engine& engine() const { return engine_; }
   storage::QuickReader& reader() const { return *reader_; }
   SideThread& side_thread() const { return *side_thread_; }
-  RecentSenders& pipeline_senders() { return pipeline_senders_; }
   bool draining() const { return draining_; }
 
   size_t active_calls() const { return active_calls_; }
@@ -120,7 +122,6 @@ class Loop {
   std::vector<Task> running_;
   std::vector<Task> after_posted_;
   std::vector<Task> gathered_;
-  RecentSenders pipeline_senders_;
   absl::flat_hash_set<Call*> calls_;
   std::atomic<size_t> active_calls_ = 0;
   std::atomic<uint64_t> arrivals_ = 0;

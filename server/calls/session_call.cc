@@ -7,16 +7,17 @@ namespace inkwell::server {
 void SessionCall::Parse(Received message, Message& request,
                         absl::AnyInvocable<void(absl::Status)> then) {
   const size_t size = message->size();
-  if (auto room = request_charge_.TrySet(size); !room.ok()) return then(room);
+  if (auto room = KeepUnparsed(*message); !room.ok()) return then(room);
   auto parse = [this, message = std::move(message), &request](storage::QuickReader&) {
     return ParseRequest(message->bytes(), engine().settings(), request, request_charge_);
   };
   auto go_on = [this, &request, then = std::move(then)](const absl::Status& parsed) mutable {
+    ForgetUnparsed();
     parsed.ok() ? NoteStatements(request) : DiscardRequest();
     if (!finishing()) then(parsed);
   };
   if (size <= kSmallMessage) return go_on(parse(loop().reader()));
-  RunAside<absl::Status>(std::move(parse), std::move(go_on));
+  RunAside<absl::Status>(size, /*holds_others_up=*/begun(), std::move(parse), std::move(go_on));
 }
 
 // They are copied, since an idle transaction's request is gone.

@@ -8,13 +8,18 @@ void UnaryCall::OnMessage(Received message) {
         Loop::When::kAfterArrivals,
         [this, hold = Hold(*this), message = std::move(message)] { Dispatch(Prepare(*message)); });
   }
-  if (auto room = charge().TrySet(message->size()); !room.ok()) return Reply(room);
+  const size_t size = message->size();
+  if (auto room = KeepUnparsed(*message); !room.ok()) return Reply(room);
   RunAside<Outcome>(
+      size, /*holds_others_up=*/false,
       [this, message = std::move(message)](storage::QuickReader& reader) {
         handler_context().reader = &reader;
         return Prepare(*message);
       },
-      [this](const Outcome& outcome) { Dispatch(outcome); });
+      [this](const Outcome& outcome) {
+        ForgetUnparsed();
+        Dispatch(outcome);
+      });
 }
 
 Operation::Outcome UnaryCall::Prepare(Incoming& message) {

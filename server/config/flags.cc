@@ -11,6 +11,7 @@
 #include "base/version.h"
 #include "server/config/config_file.h"
 #include "server/config/machine.h"
+#include "server/config/memory_budget.h"
 
 namespace inkwell::server {
 namespace {
@@ -22,6 +23,8 @@ using storage::kMiB;
 constexpr size_t kAnySize = kMiB * kMiB;
 
 std::string Show(Duration duration) { return absl::FormatDuration(absl::FromChrono(duration)); }
+
+std::string ShowSize(size_t bytes) { return absl::StrCat(bytes / kMiB, "MiB"); }
 
 // `Target` is a Duration or an optional one.
 template <typename Target>
@@ -44,12 +47,12 @@ CLI::Option* AddDuration(CLI::App& app, const std::string& name, Target& target,
 }
 
 void AddSize(CLI::App& app, const std::string& name, size_t& target, const std::string& help,
-             size_t most) {
+             size_t most, size_t least = kKiB) {
   app.add_option(name, target, help)
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
-      ->check(CLI::Range(kKiB, most).description(""))
+      ->check(CLI::Range(least, most).description(""))
       ->type_name("SIZE")
-      ->default_str(absl::StrCat(target / kMiB, "MiB"));
+      ->default_str(ShowSize(target));
 }
 
 void AddRole(CLI::App& app, const std::string& name, Role& role, const std::string& help) {
@@ -144,10 +147,38 @@ Flags DefaultsFor(const Machine& machine) {
   flags.settings.readers = std::max(flags.settings.readers, machine.cpus);
   // Polling would use up the quota, and the kernel would then stop the daemon for a while.
   if (machine.has_cpu_quota) flags.settings.busy_poll = {};
+  flags.memory_limit = DefaultMemoryLimit(machine.memory_limit);
   return flags;
 }
 
+// Sets the limits that were not given.
+void ShareOutMemory(CLI::App& app, Flags& flags) {
+  const MemoryBudget budget(flags.memory_limit);
+  const auto set_count = [&](const char* name, size_t& target, size_t count) {
+    if (CLI::Option* option = app.get_option(name); option->empty()) {
+      option->default_str(absl::StrCat(target = count));
+    }
+  };
+  const auto set_size = [&](const char* name, size_t& target, size_t bytes) {
+    if (CLI::Option* option = app.get_option(name); option->empty()) {
+      option->default_str(ShowSize(target = bytes / kMiB * kMiB));
+    }
+  };
+  set_size("--max-call-memory", flags.call_limits.max_memory, budget.calls);
+  set_size("--max-queue-size", flags.settings.max_queue_size, budget.calls);
+  set_size("--max-sql-memory", flags.settings.max_sql_memory, budget.sql);
+  set_size("--max-request-size", flags.settings.max_request_size, budget.request_size);
+  set_count("--max-snapshots", flags.settings.max_snapshots, budget.snapshots);
+  set_count("--max-calls", flags.call_limits.max_calls, budget.places);
+  set_count("--max-connections", flags.max_connections, budget.places);
+  flags.settings.writer_cache_size = budget.writer_cache;
+  flags.quick_reader_caches = budget.quick_reader_caches;
+}
+
 void AddCallLimits(CLI::App& app, Flags& flags) {
+  AddSize(app, "--memory-limit", flags.memory_limit,
+          "The memory to stay within; the limits on memory that are not given follow from it",
+          kAnySize, kLeastMemoryLimit);
   app.add_option("--event-loops", flags.event_loops, "Threads that serve sockets and brief reads")
       ->check(CLI::Range(1, 64));
   app.add_option("--max-connections", flags.max_connections, "Connections to each listener")
@@ -156,8 +187,7 @@ void AddCallLimits(CLI::App& app, Flags& flags) {
                  "Open streams, and as many unary calls")
       ->check(CLI::Range(1, 1'000'000));
   AddSize(app, "--max-call-memory", flags.call_limits.max_memory,
-          "Memory for requests, results and unread replies, and twice that for gRPC's buffers",
-          kAnySize);
+          "Memory for requests, results and unread replies", kAnySize);
 }
 
 }  // namespace
@@ -195,6 +225,7 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
   const auto options =
       app.get_options([&](CLI::Option* option) { return option != app.get_help_ptr(); });
   for (CLI::Option* option : options) option->envname(VariableFor(option->get_single_name()));
+  ShareOutMemory(app, flags);  // For --help.
   app.set_version_flag("--version", absl::StrCat("inkwelld ", kVersion));
   try {
     app.parse(argc, argv);
@@ -208,6 +239,7 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return std::unexpected(app.exit(error) == 0 ? 0 : 2);
   }
+  ShareOutMemory(app, flags);
   for (const CLI::Option* option : options) {
     flags.effective.push_back(
         {option->get_single_name(),

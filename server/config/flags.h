@@ -28,7 +28,9 @@ struct Flags {
   std::string log_format = "text";
   std::string metrics_address;
   size_t event_loops = 1;
-  size_t max_connections = 4096;  // On each listener.
+  size_t memory_limit = 512 * storage::kMiB;
+  size_t quick_reader_caches = 32 * storage::kMiB;  // Shared out among the loops.
+  size_t max_connections = 4096;                    // On each listener.
   CallLimits::Options call_limits;
   storage::Settings settings;
 

@@ -45,6 +45,16 @@ std::optional<double> CpuQuotaOf(const fs::path& group) {
   return quota > 0 && period > 0 ? std::optional(quota / period) : std::nullopt;
 }
 
+// Where there is no limit, version 2 has "max" and version 1 has nearly 2^63.
+std::optional<size_t> MemoryLimitOf(const fs::path& group) {
+  constexpr size_t kNoLimit = size_t{1} << 60;
+  size_t limit = 0;
+  if (!(std::ifstream(group / "memory.max") >> limit)) {
+    std::ifstream(group / "memory.limit_in_bytes") >> limit;
+  }
+  return limit > 0 && limit < kNoLimit ? std::optional(limit) : std::nullopt;
+}
+
 }  // namespace
 
 Machine Machine::Inspect(const fs::path& root) {
@@ -58,6 +68,11 @@ Machine Machine::Inspect(const fs::path& root) {
     if (!quota) continue;
     machine.has_cpu_quota = true;
     machine.cpus = std::min(machine.cpus, static_cast<size_t>(std::ceil(*quota)));
+  }
+  for (const fs::path& group : ControlGroups(root, "memory")) {
+    if (const std::optional<size_t> limit = MemoryLimitOf(group)) {
+      machine.memory_limit = std::min(*limit, machine.memory_limit.value_or(*limit));
+    }
   }
   return machine;
 }

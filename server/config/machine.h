@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 
 namespace inkwell::server {
 
@@ -13,6 +14,7 @@ struct Machine {
 
   size_t cpus = 1;  // A quota of one and a half counts as two.
   bool has_cpu_quota = false;
+  std::optional<size_t> memory_limit;
 };
 
 }  // namespace inkwell::server

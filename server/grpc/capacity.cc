@@ -40,10 +40,10 @@ void LimitTransport(const Flags& flags, grpc::ServerBuilder& builder) {
                              static_cast<int>(ConnectionsForEachListener(flags)));
   const size_t message_size = flags.settings.max_request_size + kMessageSlack;
   builder.SetMaxReceiveMessageSize(static_cast<int>(message_size));
-  // Past this gRPC ends anyone's streams. The requests that wait to be parsed are in its buffers
-  // too, so it is well above the limit at which we refuse those.
-  builder.SetResourceQuota(
-      grpc::ResourceQuota().Resize(std::max(2 * flags.call_limits.max_memory, 4 * message_size)));
+  // Past this gRPC ends anyone's streams. It must hold the messages that are arriving at once, so
+  // it is above the limit at which we refuse those that have arrived.
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(
+      std::max(flags.call_limits.max_memory / 2 * 3, 4 * message_size)));
   // gRPC inflates a message as it arrives, so a few KiB from a stranger could hold `message_size`.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);

@@ -33,9 +33,7 @@ void EventLoop::Start() {
 
 void EventLoop::Run() {
   while (!(stopping_ && ports_ == 0)) {
-    // Many clients share each wake-up, and those on this machine need the core more.
-    const bool polls = !pipeline_senders().many();
-    Dispatch(AwaitEvent(*queue_, polls ? engine().settings().busy_poll : storage::Duration()));
+    Dispatch(AwaitEvent(*queue_, engine().settings().busy_poll));
     if (!has_gathered()) continue;
     TakeArrivedEvents();
     RunGathered();

@@ -8,7 +8,6 @@
 #include "storage/engine/read_pool.h"
 #include "storage/engine/replica.h"
 #include "storage/engine/writer.h"
-#include "storage/hooks/sql_memory.h"
 #include "storage/sqlite/wal.h"
 
 namespace inkwell::storage {
@@ -41,8 +40,9 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const std::string& path,
 
 absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
   constexpr auto kReadWrite = Connection::Mode::kReadWrite;
-  ABSL_ASSIGN_OR_RETURN(write_connection_,
-                        Connection::Open(path, settings_, {kReadWrite, kWriterCacheSize}));
+  ABSL_ASSIGN_OR_RETURN(
+      write_connection_,
+      Connection::Open(path, settings_, {kReadWrite, settings_.writer_cache_size}));
   ABSL_RETURN_IF_ERROR(SecureWal(*write_connection_));
   ABSL_RETURN_IF_ERROR(primary_->ClaimSidecars());
   ABSL_ASSIGN_OR_RETURN(const std::string page_size,
@@ -57,8 +57,8 @@ absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
     halted_ = true;
     tell();
   };
-  writer_ =
-      std::make_unique<Writer>(*write_connection_, *primary_, *checkpointer_, syncs_, std::move(listeners));
+  writer_ = std::make_unique<Writer>(*write_connection_, *primary_, *checkpointer_, syncs_,
+                                     std::move(listeners));
   StartReadersAndTicker();
   return absl::OkStatus();
 }
@@ -69,10 +69,15 @@ void Engine::StartReadersAndTicker() {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any timer;
-    while (!timer.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
+    for (int64_t tick = 1;
+         !timer.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); }); ++tick) {
       if (writer_) {
         writer_->DropExpired();
         writer_->CheckFiles();
+      }
+      if (tick % (kRestInterval / kTick) == 0) {
+        if (writer_) writer_->WakeToCheck();
+        read_pool_->Rest();
       }
       read_pool_->Tick();
       SubmitDueChores();
@@ -166,10 +171,11 @@ Session::Rules Engine::ReadRules(Duration idle_timeout) {
     if (idle <= limit) return absl::OkStatus();
     return TimedOutTransaction("the read was idle for more than", "read-idle-timeout", limit);
   };
-  return {.may_stay_open = [this](const Session& session) { return read_pool_->MarkLong(&session); },
-          .before_reply = [this](Connection& reader) { return syncs_.Await(syncs_.TicketOf(reader)); },
-          .check_time = check_time,
-          .open_sessions = read_sessions_};
+  return {
+      .may_stay_open = [this](const Session& session) { return read_pool_->MarkLong(&session); },
+      .before_reply = [this](Connection& reader) { return syncs_.Await(syncs_.TicketOf(reader)); },
+      .check_time = check_time,
+      .open_sessions = read_sessions_};
 }
 
 void Engine::AddChore(std::string name, Duration interval, Chore::Step step) {

@@ -89,11 +89,11 @@ class Job {
   }
 
   Deadline deadline;
-  size_t bytes = 0;        // The memory that it holds while it waits.
-  bool exclusive = false;  // It has the writer to itself, and runs at most once.
-  bool may_stall = false;  // A write that will hold the writer while it waits for its caller.
+  size_t bytes = 0;          // The memory that it holds while it waits.
+  bool exclusive = false;    // It has the writer to itself, and runs at most once.
+  bool may_stall = false;    // A write that will hold the writer while it waits for its caller.
   bool syncs_alone = false;  // An exclusive write that nobody sees before it is durable.
-  bool has_caller = true;  // If not, its waiting ends no interactive transaction.
+  bool has_caller = true;    // If not, its waiting ends no interactive transaction.
   bool may_change_schema = false;    // By a user's DDL.
   bool outside_transaction = false;  // An exclusive write that is run with no transaction open.
   bool may_hold_wal = false;         // A read that the WAL's limit neither waits for nor ends.

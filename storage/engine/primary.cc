@@ -53,7 +53,8 @@ absl::Status CheckFileSystem(const std::string& database) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Primary>> Primary::Claim(const std::string& path,
-                                                        const Settings& settings, SharedSyncs& syncs) {
+                                                        const Settings& settings,
+                                                        SharedSyncs& syncs) {
   ABSL_RETURN_IF_ERROR(CheckFileSystem(path));
   ABSL_RETURN_IF_ERROR(CheckSidecarsAreFree(path));
   ABSL_ASSIGN_OR_RETURN(auto database, DatabaseFile::Claim(path));

@@ -18,7 +18,8 @@ class Primary final : public ReadSource {
  public:
   // Creates the database if it is absent. A refusal changes nothing.
   static absl::StatusOr<std::unique_ptr<Primary>> Claim(const std::string& path,
-                                                        const Settings& settings, SharedSyncs& syncs);
+                                                        const Settings& settings,
+                                                        SharedSyncs& syncs);
 
   // Once SQLite has opened the WAL, and before any other call.
   absl::Status ClaimSidecars();

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "storage/engine/read_source.h"
+#include "storage/engine/rest.h"
 #include "storage/engine/shared_syncs.h"
 #include "storage/engine/snapshots.h"
 #include "storage/sqlite/connection.h"
@@ -21,7 +22,8 @@ class QuickReader {
  public:
   using Work = absl::FunctionRef<absl::Status(Connection&)>;
 
-  QuickReader(ReadSource& source, Snapshots& snapshots, const SharedSyncs& syncs, Connection::Options options)
+  QuickReader(ReadSource& source, Snapshots& snapshots, const SharedSyncs& syncs,
+              Connection::Options options)
       : source_(source), snapshots_(snapshots), syncs_(syncs), options_(options) {}
 
   // Runs a read if it is brief and shows only what is durable. Nothing if it was given up, and
@@ -45,6 +47,9 @@ class QuickReader {
 
   // Connects to the file that is served now, unless a snapshot is open. Each try does so too.
   absl::Status CatchUp();
+
+  // Call it each kRestInterval, on the thread that reads.
+  void Rest() { storage::Rest(connection_.get()); }
 
  private:
   std::optional<absl::Status> Try(Work work, Duration budget);

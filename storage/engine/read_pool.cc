@@ -1,5 +1,6 @@
 #include "storage/engine/read_pool.h"
 
+#include "storage/engine/rest.h"
 #include "storage/engine/trouble.h"
 
 namespace inkwell::storage {
@@ -30,6 +31,14 @@ void ReadPool::Reconsider() {
 void ReadPool::DropOutdated() {
   absl::MutexLock lock(mutex_);
   for (Reader* reader : idle_) reader->wake.Signal();
+}
+
+void ReadPool::Rest() {
+  absl::MutexLock lock(mutex_);
+  for (Reader& reader : readers_) {
+    reader.should_rest = true;
+    reader.wake.Signal();
+  }
 }
 
 void ReadPool::Dispatch() {
@@ -86,20 +95,25 @@ void ReadPool::Tick() {
   Deliver(std::move(expired));
 }
 
-void ReadPool::Serve(Reader& reader) {
+// Null when it is time to stop.
+Job* ReadPool::AwaitJob(Reader& reader) {
   while (true) {
-    Job* job = nullptr;
     {
       absl::MutexLock lock(mutex_);
-      while (reader.job == nullptr && !stopping_) {
+      while (reader.job == nullptr && !stopping_ && !std::exchange(reader.should_rest, false)) {
         if (reader.connection && source_.IsOutdated(*reader.connection)) {
           reader.connection.reset();
         }
         reader.wake.Wait(&mutex_);
       }
-      job = reader.job;
+      if (reader.job != nullptr || stopping_) return reader.job;
     }
-    if (job == nullptr) return;
+    storage::Rest(reader.connection.get());
+  }
+}
+
+void ReadPool::Serve(Reader& reader) {
+  while (Job* job = AwaitJob(reader)) {
     absl::Status status = Run(reader, *job);
     LogIfTrouble(status);
     const SyncTicket ticket = reader.connection ? syncs_.TicketOf(*reader.connection) : 0;
@@ -113,6 +127,7 @@ void ReadPool::Serve(Reader& reader) {
       idle_.insert(surplus ? idle_.begin() : idle_.end(), &reader);
       Dispatch();
     }
+    if (!syncs_.IsDurable(ticket)) syncs_.Hurry();
     syncs_.After(ticket, [job, status = std::move(status)](const absl::Status& synced) {
       job->Finish(synced.ok() ? status : synced);
     });

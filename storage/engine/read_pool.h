@@ -41,6 +41,9 @@ class ReadPool {
   // Has idle readers let go of the replica's earlier copies.
   void DropOutdated();
 
+  // Has each reader give memory back, once it is idle.
+  void Rest();
+
   // Counts a running job as long, or fails if there are too many.
   absl::Status MarkLong(const Job* job);
 
@@ -55,6 +58,7 @@ class ReadPool {
     Job* job = nullptr;
     TimePoint started;
     bool is_long = false;
+    bool should_rest = false;
     absl::CondVar wake;
     std::unique_ptr<Connection> connection;
     std::jthread thread;
@@ -63,6 +67,7 @@ class ReadPool {
   void Dispatch() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool TryMarkLong(Reader& reader) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Serve(Reader& reader);
+  Job* AwaitJob(Reader& reader);
   absl::Status Run(Reader& reader, Job& job);
 
   ReadSource& source_;

@@ -63,7 +63,9 @@ absl::Status Session::AwaitStep(Connection& connection) {
 }
 
 void Session::Finish(absl::Status status) {
-  owner_.SessionEnded(rolled_back_on_request_ ? absl::OkStatus() : std::move(status));
+  // A sync that the session's last reply depends on can still have failed.
+  const bool as_asked = rolled_back_on_request_ && absl::IsCancelled(status);
+  owner_.SessionEnded(as_asked ? absl::OkStatus() : std::move(status));
 }
 
 }  // namespace inkwell::storage

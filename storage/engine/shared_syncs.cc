@@ -1,5 +1,6 @@
 #include "storage/engine/shared_syncs.h"
 
+#include <absl/time/time.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,13 +9,19 @@
 #include <utility>
 
 namespace inkwell::storage {
+namespace {
+
+// A fast disk would otherwise sync each commit alone, which costs as much CPU as the transaction.
+constexpr Duration kTimeToShareSync = std::chrono::microseconds(1000);
+
+}  // namespace
 
 void SharedSyncs::Stop() {
   {
     absl::MutexLock lock(mutex_);
     stopping_ = true;
   }
-  added_.Signal();
+  wake_.Signal();
   if (thread_.joinable()) thread_.join();
 }
 
@@ -30,6 +37,7 @@ SyncTicket SharedSyncs::TicketOf(Connection& connection) const {
 
 absl::Status SharedSyncs::Await(SyncTicket ticket) {
   if (IsDurable(ticket)) return absl::OkStatus();
+  Hurry();
   const auto settled = [&] { return IsSettled(ticket); };
   const absl::MutexLock lock(mutex_, absl::Condition(&settled));
   return OutcomeOf(ticket);
@@ -43,15 +51,21 @@ void SharedSyncs::After(SyncTicket ticket, Continuation then) {
   then(OutcomeOf(ticket));
 }
 
+void SharedSyncs::Hurry() {
+  absl::MutexLock lock(mutex_);
+  if (begun_ == latest_) return;
+  begin_by_ = {};
+  wake_.Signal();
+}
+
 void SharedSyncs::Add(int descriptor, int64_t offset) {
-  {
-    absl::MutexLock lock(mutex_);
-    descriptor_ = descriptor;
-    ++latest_;
-    uncovered_from_ = std::min(uncovered_from_, offset);
-    unsynced_from_ = std::min(unsynced_from_.load(), offset);
-  }
-  added_.Signal();
+  absl::MutexLock lock(mutex_);
+  descriptor_ = descriptor;
+  uncovered_from_ = std::min(uncovered_from_, offset);
+  unsynced_from_ = std::min(unsynced_from_.load(), offset);
+  if (latest_++ != begun_) return;
+  begin_by_ = Clock::now() + kTimeToShareSync;
+  wake_.Signal();
 }
 
 SyncTicket SharedSyncs::TicketFor(int64_t end) const {
@@ -69,8 +83,11 @@ void SharedSyncs::Loop() {
     int descriptor = -1;
     {
       absl::MutexLock lock(mutex_);
-      while (begun_ == latest_ && !stopping_) added_.Wait(&mutex_);
+      while (begun_ == latest_ && !stopping_) wake_.Wait(&mutex_);
       if (begun_ == latest_) return;
+      while (Clock::now() < begin_by_) {
+        wake_.WaitWithTimeout(&mutex_, absl::FromChrono(begin_by_ - Clock::now()));
+      }
       begun_ = latest_;
       uncovered_from_ = kNowhere;
       descriptor = descriptor_;

@@ -36,6 +36,10 @@ class SharedSyncs final : public DeferredSyncs {
   bool IsDurable(SyncTicket ticket) const { return ticket <= durable_; }
   bool failed() const { return failed_; }
 
+  // A sync waits briefly for more commits to share it. This says that none is on its way, or that a
+  // reader needs the sync.
+  void Hurry();
+
   absl::Status Await(SyncTicket ticket);
   // Calls `then` once the ticket is durable or has failed: now, or on the syncing thread.
   void After(SyncTicket ticket, Continuation then);
@@ -65,11 +69,12 @@ class SharedSyncs final : public DeferredSyncs {
   absl::Status failure_;  // Set before `failed_`.
 
   mutable absl::Mutex mutex_;
-  absl::CondVar added_;
+  absl::CondVar wake_;
   int descriptor_ ABSL_GUARDED_BY(mutex_) = -1;
   SyncTicket begun_ ABSL_GUARDED_BY(mutex_) = 0;  // What the latest sync covers.
   int64_t uncovered_from_ ABSL_GUARDED_BY(mutex_) = kNowhere;
   std::vector<Waiter> waiters_ ABSL_GUARDED_BY(mutex_);
+  TimePoint begin_by_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::jthread thread_;
 };

@@ -21,8 +21,7 @@ struct Trouble {
 
 }  // namespace
 
-void LogIfTrouble(const absl::Status& status) {
-  if (status.ok()) return;
+void LogIfTroubling(const absl::Status& status) {
   static Trouble troubles[] = {
       {kCorrupt, "run `inkwell check`, and restore a backup if it finds damage"},
       {kDiskFull, "free some space, and writes will resume by themselves"},

@@ -6,6 +6,7 @@
 
 #include "base/busy_poll.h"
 #include "base/text.h"
+#include "storage/engine/rest.h"
 #include "storage/engine/trouble.h"
 #include "storage/hooks/wal_file.h"
 #include "storage/sqlite/wal.h"
@@ -109,7 +110,10 @@ void Writer::Loop() {
       stopping = stopping_;
     }
     if (stopping && !has_jobs) syncs_.AwaitAll();
-    if (!has_jobs) displacement_ = primary_.CheckInPlace();
+    if (!has_jobs) {
+      displacement_ = primary_.CheckInPlace();
+      Rest(&connection_);
+    }
     if (!HaltIfUnsafe() && has_jobs) WriteGroup();
     if (stopping && !has_jobs) return;
   }
@@ -133,40 +137,48 @@ void Writer::WriteGroup() {
 // A refusal or a rollback may also show what the commits before it did.
 void Writer::AnswerGroup() {
   const SyncTicket ticket = syncs_.latest();
-  const bool waits = !syncs_.IsDurable(ticket);
+  Settlement settlement{std::exchange(group_, {}), std::exchange(committed_, {})};
+  if (syncs_.IsDurable(ticket)) {
+    ReportCommit(settlement);
+    absl::ReleasableMutexLock lock(mutex_);
+    ForgetTaken();
+    lock.Release();
+    return Conclude(std::move(settlement));
+  }
   {
     absl::MutexLock lock(mutex_);
-    if (waits) awaiting_sync_.insert(taken_.begin(), taken_.end());
+    awaiting_sync_.insert(taken_.begin(), taken_.end());
     ForgetTaken();
+    if (queue_.empty() || !queue_.front().exclusive) syncs_.Hurry();
   }
-  std::vector<Answer> group = std::exchange(group_, {});
-  const std::optional<Committed> commit = std::exchange(committed_, {});
-  if (!waits) return Conclude(std::move(group), commit);
-  syncs_.After(ticket, [this, group = std::move(group), commit](const absl::Status& synced) mutable {
-    {
-      absl::MutexLock lock(mutex_);
-      for (const Answer& answer : group) awaiting_sync_.erase(answer.job);
-    }
-    synced.ok() ? Conclude(std::move(group), commit)
-                : FailUnsynced(std::move(group), commit.has_value(), synced);
-  });
+  syncs_.After(
+      ticket, [this, settlement = std::move(settlement)](const absl::Status& synced) mutable {
+        if (synced.ok()) ReportCommit(settlement);
+        {
+          absl::MutexLock lock(mutex_);
+          for (const Answer& answer : settlement.answers) awaiting_sync_.erase(answer.job);
+        }
+        synced.ok() ? Conclude(std::move(settlement)) : FailUnsynced(std::move(settlement), synced);
+      });
 }
 
-void Writer::Conclude(std::vector<Answer> group, std::optional<Committed> commit) {
-  if (commit && listeners_.on_commit && !group.empty()) {
-    listeners_.on_commit(group.size(), Clock::now() - commit->began);
-  }
-  Deliver(std::move(group));
-  if (commit && commit->announced) listeners_.on_announced_commit();
+void Writer::ReportCommit(const Settlement& settlement) {
+  if (!settlement.commit || !listeners_.on_commit || settlement.answers.empty()) return;
+  listeners_.on_commit(settlement.answers.size(), Clock::now() - settlement.commit->began);
 }
 
-void Writer::FailUnsynced(std::vector<Answer> group, bool committed, const absl::Status& failure) {
+void Writer::Conclude(Settlement settlement) {
+  Deliver(std::move(settlement.answers));
+  if (settlement.commit && settlement.commit->announced) listeners_.on_announced_commit();
+}
+
+void Writer::FailUnsynced(Settlement settlement, const absl::Status& failure) {
   WakeToCheck();
-  for (Answer& answer : group) {
+  for (Answer& answer : settlement.answers) {
     if (kOutcomeUnknown.Is(answer.status)) continue;
-    answer.status = committed ? CommitMayBeStored(failure.message()) : failure;
+    answer.status = settlement.commit ? CommitMayBeStored(failure.message()) : failure;
   }
-  Deliver(std::move(group));
+  Deliver(std::move(settlement.answers));
 }
 
 // Jobs stay in the queue while another process has the lock, so that each can expire alone.
@@ -195,11 +207,12 @@ absl::Status Writer::CheckWhileLockedOut(TimePoint since) {
 void Writer::RunGroup() {
   const TimePoint began = Clock::now();
   rerun_.BeginGroup(began);
+  waited_from_.reset();
   size_t bytes = 0;
   for (TimePoint now = began; group_.size() < rerun_.max_group_size() && bytes < kMaxGroupBytes &&
                               now - began < kMaxGroupTime;
        now = Clock::now()) {
-    Job* const job = NextInGroup();
+    Job* const job = NextInGroup(began);
     if (job == nullptr) break;
     const size_t predecessors = group_.size();
     const RequestScope request(connection_, {.may_change_schema = job->may_change_schema});
@@ -219,7 +232,19 @@ void Writer::RunGroup() {
   Commit();
 }
 
-Job* Writer::NextInGroup() {
+void Writer::AwaitJob(TimePoint until) {
+  const auto has_job = [this] { return queue_.bytes() > 0; };
+  if (BusyPoll(std::min(connection_.settings().busy_poll, until - Clock::now()), has_job)) return;
+  absl::MutexLock lock(mutex_);
+  if (queue_.empty()) wake_.WaitWithTimeout(&mutex_, absl::FromChrono(until - Clock::now()));
+}
+
+Job* Writer::NextInGroup(TimePoint group_began) {
+  const Duration patience = stragglers_.Patience(group_.size());
+  if (patience > Duration::zero() && !group_.empty() && queue_.bytes() == 0) {
+    waited_from_ = waited_from_.value_or(group_.size());
+    AwaitJob(group_began + patience);
+  }
   absl::MutexLock lock(mutex_);
   if (queue_.empty() || (queue_.front().exclusive && !group_.empty())) return nullptr;
   return taken_.emplace_back(queue_.TakeFront());
@@ -279,11 +304,15 @@ void Writer::Commit() {
     return connection_.Rollback();
   }
   const bool defer_sync = ShouldDeferSync();
-  const TimePoint began = listeners_.on_commit ? Clock::now() : TimePoint();
+  const TimePoint began = Clock::now();
   displacement_ = primary_.CheckInPlace();
   if (!displacement_.ok() || syncs_.failed()) return RequeueGroup();
   absl::Status status = CommitToWal(connection_, defer_sync);
   if (status.ok()) {
+    if (waited_from_) stragglers_.NoteWait(*waited_from_, group_.size());
+    absl::MutexLock lock(mutex_);
+    stragglers_.NoteCommit(defer_sync ? Duration() : Clock::now() - began,
+                           group_.size() + queue_.size());
     committed_ = {.began = began, .announced = std::exchange(announcement_due_, false)};
     return;
   }

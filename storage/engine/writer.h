@@ -16,6 +16,7 @@
 #include "storage/engine/rerun_policy.h"
 #include "storage/engine/shared_syncs.h"
 #include "storage/engine/statistics.h"
+#include "storage/engine/stragglers.h"
 #include "storage/engine/write_queue.h"
 #include "storage/engine/writer_listeners.h"
 
@@ -44,13 +45,20 @@ class Writer {
   // Has the thread halt, if the files are no longer at their paths.
   void CheckFiles();
 
+  // Has the thread, once it is idle, see that it may still write, and give memory back.
+  void WakeToCheck();
+
   // Refuses new jobs, and fails those that are not done by `deadline`.
   void Drain(TimePoint deadline);
 
  private:
   struct Committed {
-    TimePoint began;  // If it is timed.
+    TimePoint began;
     bool announced = false;
+  };
+  struct Settlement {
+    std::vector<Answer> answers;
+    std::optional<Committed> commit;
   };
 
   void Loop();
@@ -58,15 +66,16 @@ class Writer {
   absl::Status Begin();
   absl::Status CheckWhileLockedOut(TimePoint since);
   void RunGroup();
-  Job* NextInGroup();
+  Job* NextInGroup(TimePoint group_began);
+  void AwaitJob(TimePoint until);
   absl::Status RunJob(Job& job, TimePoint start, bool in_savepoint);
   absl::Status SealGroup();
   bool ShouldDeferSync() const;
   void Commit();
   void AnswerGroup();
-  void Conclude(std::vector<Answer> group, std::optional<Committed> commit);
-  void FailUnsynced(std::vector<Answer> group, bool committed, const absl::Status& failure);
-  void WakeToCheck();
+  void ReportCommit(const Settlement& settlement);
+  void Conclude(Settlement settlement);
+  void FailUnsynced(Settlement settlement, const absl::Status& failure);
   void RequeueGroup();
   void FailQueued(absl::FunctionRef<absl::Status(const Job&)> check);
   void ForgetTaken() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -97,7 +106,9 @@ class Writer {
   // The thread's own.
   std::vector<Answer> group_;
   RerunPolicy rerun_;
-  bool announcement_due_ = false;  // At the next commit.
+  Stragglers stragglers_;
+  std::optional<size_t> waited_from_;  // The size of the group when it first waited for them.
+  bool announcement_due_ = false;      // At the next commit.
   std::optional<Committed> committed_;
   bool halted_ = false;
   absl::Status displacement_;

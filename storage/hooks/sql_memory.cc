@@ -15,15 +15,18 @@ constexpr int64_t kLargeBlock = 128 * kKiB;
 
 // Each has room for the connection's page cache to fill.
 constexpr int64_t kReaderAllowance = 2 * kMiB;
-constexpr int64_t kWriterAllowance = kWriterCacheSize + 16 * kMiB;
+constexpr int64_t WriterAllowance(const Settings& settings) {
+  return static_cast<int64_t>(settings.writer_cache_size / 3 * 4);
+}
 
 struct SmallBlocks {
-  int64_t allowance_left = kWriterAllowance;
+  int64_t allowance_left = WriterAllowance({});
   int64_t counted = 0;  // In `sql_memory_used`, in steps of kLargeBlock.
 };
 
 sqlite3_mem_methods system_memory;
 int64_t sql_memory_limit = 0;
+int64_t writer_allowance = 0;
 std::atomic<int64_t> sql_memory_used = 0;
 constinit thread_local SmallBlocks small_blocks;
 
@@ -51,8 +54,9 @@ void CountBlock(int64_t size) {
 
 }  // namespace
 
-void LimitSqlMemory(size_t limit) {
-  sql_memory_limit = static_cast<int64_t>(limit);
+void LimitSqlMemory(const Settings& settings) {
+  sql_memory_limit = static_cast<int64_t>(settings.max_sql_memory);
+  writer_allowance = WriterAllowance(settings);
   sqlite3_config(SQLITE_CONFIG_GETMALLOC, &system_memory);
   sqlite3_mem_methods methods = system_memory;
   methods.xMalloc = [](int size) {
@@ -76,7 +80,7 @@ void LimitSqlMemory(size_t limit) {
 
 void RenewSqlAllowance(bool writer) {
   if (small_blocks.counted != 0) sql_memory_used -= small_blocks.counted;
-  small_blocks = {writer ? kWriterAllowance : kReaderAllowance};
+  small_blocks = {writer ? writer_allowance : kReaderAllowance};
 }
 
 }  // namespace inkwell::storage

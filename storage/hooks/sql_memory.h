@@ -5,16 +5,12 @@
 // accounting would make no such difference, and would take a lock for each block.
 #pragma once
 
-#include <cstddef>
-
 #include "storage/settings.h"
 
 namespace inkwell::storage {
 
-inline constexpr size_t kWriterCacheSize = 48 * kMiB;
-
 // Once, before SQLite is initialised.
-void LimitSqlMemory(size_t limit);
+void LimitSqlMemory(const Settings& settings);
 
 // This thread starts on new work: the small blocks that it has kept are caches.
 void RenewSqlAllowance(bool writer);

@@ -85,8 +85,7 @@ absl::StatusOr<bool> SqlScript::FindStatement() {
 absl::Status SqlScript::CheckValuesFit() const {
   const bool is_control = control_.kind != Control::Kind::kNone;
   const bool alone = is_last_ && state().next_offset() == 0 && !is_control;
-  if (!alone && (HasBatch(whole()) || whole().has_expect() ||
-                 !whole().columns().empty())) {
+  if (!alone && (HasBatch(whole()) || whole().has_expect() || !whole().columns().empty())) {
     return kInvalidRequest(
         "`batch`, `expect` and `columns` need a Statement that holds one ordinary statement");
   }
@@ -190,6 +189,11 @@ void SqlScript::Advance(size_t text_size, int args) {
   state().set_next_statement(state().next_statement() + (is_last_ ? 1 : 0));
   state().set_next_offset(is_last_ ? 0 : state().next_offset() + text_size);
   state().set_next_arg(is_last_ ? 0 : state().next_arg() + args);
+}
+
+void SqlScript::DropResults() {
+  response_.clear_results();
+  kept_results_ = 0;
 }
 
 void SqlScript::Fail(const absl::Status& status) {

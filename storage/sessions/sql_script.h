@@ -50,6 +50,7 @@ class SqlScript {
   void MoveOn();
   // The rows that in_result asked for have been added.
   void KeepRows();
+  void DropResults();
   void Fail(const absl::Status& status);
   bool failed() const { return response_.has_error(); }
 

@@ -18,8 +18,8 @@ absl::Status AboutParameter(const absl::Status& status, std::string_view name) {
 
 }  // namespace
 
-absl::StatusOr<const v1::Value*> Binder::Resolve(const v1::Binding& binding,
-                                         std::span<const v1::StatementResult* const> earlier) {
+absl::StatusOr<const v1::Value*> Binder::Resolve(
+    const v1::Binding& binding, std::span<const v1::StatementResult* const> earlier) {
   if (!binding.has_result()) return &binding.value();
   const v1::ResultRef& reference = binding.result();
   if (reference.statement() >= earlier.size()) {

@@ -123,8 +123,7 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
     ABSL_RETURN_IF_ERROR(binder_.BindSomeByName(request_.bindings(), earlier));
   }
   if (!runs_) return absl::OkStatus();
-  if (batch_.size() >= kRowsForBulkInsert && !binder_.has_claimed() &&
-      !must_match_columns_) {
+  if (batch_.size() >= kRowsForBulkInsert && !binder_.has_claimed() && !must_match_columns_) {
     ABSL_RETURN_IF_ERROR(TryBulkInsert());
   }
   if (batch) return BindBatchRow();

@@ -51,7 +51,8 @@ class ResponseBudget {
   size_t estimate_ = 0;
 };
 
-absl::Status CollectResult(Cursor& cursor, bool packed, ResponseBudget& budget, v1::StatementResult& result) {
+absl::Status CollectResult(Cursor& cursor, bool packed, ResponseBudget& budget,
+                           v1::StatementResult& result) {
   ABSL_ASSIGN_OR_RETURN(bool found, cursor.Next());
   cursor.ReadColumns(*result.mutable_columns());
   size_t header_bytes = 8;
@@ -96,7 +97,9 @@ absl::Status RunStatement(Connection& connection, ForeignKeyGuard& keys,
   const std::string_view sql = source.statement.sql();
   Cursor cursor(connection, statement, std::move(source));
   ABSL_RETURN_IF_ERROR(cursor.Open({results.data(), static_cast<size_t>(results.size())}));
-  const auto collect = [&] { return CollectResult(cursor, statement.pack_rows(), budget, *results.Add()); };
+  const auto collect = [&] {
+    return CollectResult(cursor, statement.pack_rows(), budget, *results.Add());
+  };
   if (!cursor.traits().changes_schema) return collect();
   return keys.Run(sql, [&] { return GuardSchemaChange(connection, sql, collect); });
 }

@@ -41,7 +41,7 @@ absl::Status InitializeSqlite(const Settings& settings) {
     sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, static_cast<int>(120 * kKiB));
     ListenForQuotedStrings();
     InstallPageCache();
-    LimitSqlMemory(settings.max_sql_memory);
+    LimitSqlMemory(settings);
     LimitTempFiles(settings.max_temp_size);
   });
   return absl::OkStatus();

@@ -1,4 +1,4 @@
-// Defaults that follow the CPUs which the daemon may use.
+// Defaults that follow the CPUs and the memory which the daemon may use.
 #include "server/config/machine.h"
 
 #include <filesystem>
@@ -36,6 +36,22 @@ TEST(MachineTest, AContainerOfVersionOneSeesItsQuotaAtTheTop) {
                    {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}});
   EXPECT_TRUE(machine.has_cpu_quota);
   EXPECT_EQ(machine.cpus, 1);
+}
+
+TEST(MachineTest, TheTightestMemoryLimitCountsInEitherVersion) {
+  EXPECT_EQ(InspectWith({{"proc/self/cgroup", "0::/pod/app\n"},
+                         {"sys/fs/cgroup/memory.max", "max\n"},
+                         {"sys/fs/cgroup/pod/memory.max", "805306368\n"},
+                         {"sys/fs/cgroup/pod/app/memory.max", "1073741824\n"}})
+                .memory_limit,
+            805306368);
+  const auto of_version_one = [](const char* limit) {
+    return InspectWith({{"proc/self/cgroup", "4:memory:/docker/abc\n"},
+                        {"sys/fs/cgroup/memory/memory.limit_in_bytes", limit}})
+        .memory_limit;
+  };
+  EXPECT_EQ(of_version_one("268435456\n"), 268435456);
+  EXPECT_EQ(of_version_one("9223372036854771712\n"), std::nullopt);
 }
 
 TEST(MachineTest, WithoutAQuotaTheAffinityCounts) {

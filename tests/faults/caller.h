@@ -45,7 +45,8 @@ class Caller final : public storage::Job, public storage::Session::Owner {
     const auto& transcript = outcome_.request->transcript;
     v1::TransactResponse response;
     ABSL_RETURN_IF_ERROR(transaction_.Run(connection, transcript[steps_done_], response));
-    return ++steps_done_ == transcript.size() ? storage::Session::Then::kCommit : storage::Session::Then::kContinue;
+    return ++steps_done_ == transcript.size() ? storage::Session::Then::kCommit
+                                              : storage::Session::Then::kContinue;
   }
   void StepDone() override {
     has_session_.WaitForNotification();

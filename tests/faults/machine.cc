@@ -138,7 +138,8 @@ int Sync(int descriptor) {
     return 0;
   }
   const bool is_wal = path.ends_with("-wal");
-  const size_t missed = is_wal && path.starts_with(recorded_directory) ? TakeTimeToSyncWal(lock) : 0;
+  const size_t missed =
+      is_wal && path.starts_with(recorded_directory) ? TakeTimeToSyncWal(lock) : 0;
   // Linux tells every descriptor of a failure. The writer and the checkpointer each have their own.
   const std::thread::id self = std::this_thread::get_id();
   const bool fails = Strikes(Fault::kSync) || (is_wal && failed_to_sync_wal.value_or(self) != self);

@@ -20,9 +20,8 @@ class PowerLossTest : public testing::Test {
   void CheckCuts(storage::Durability durability, size_t wanted, const CutCheck& check) {
     size_t cuts = 0;
     for (int round = 0; cuts < wanted || round < 2; ++round) {
-      RigOptions options{.durability = durability,
-                         .sync_time = std::chrono::microseconds(500),
-                         .watched = true};
+      RigOptions options{
+          .durability = durability, .sync_time = std::chrono::microseconds(500), .watched = true};
       if (round % 2 == 1) options.max_wal_size = kRoomToExtendAhead;
       const Script script = MixedScript(QuickOrLong(1, 2), random_);
       Ledger ledger;

@@ -44,7 +44,8 @@ class Onlooker {
     thread_ = {};
     for (Outcome& outcome : outcomes) {
       const auto shown = shown_at_.find(outcome.request->witness);
-      if (shown != shown_at_.end()) outcome.answered_at = std::min(outcome.answered_at, shown->second);
+      if (shown != shown_at_.end())
+        outcome.answered_at = std::min(outcome.answered_at, shown->second);
     }
   }
 

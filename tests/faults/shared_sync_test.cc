@@ -19,13 +19,15 @@ using storage::Engine;
 using storage::Session;
 using Side = Engine::Side;
 
-// A result stream of two pages.
+// A result stream of two pages, or a read that rolls back at once.
 class PagedRead final : public Session::Owner {
  public:
-  explicit PagedRead(Engine& engine) : session_(engine.Begin(Side::kRead, *this, {})) {}
+  PagedRead(Engine& engine, Session::Then after_first)
+      : after_first_(after_first), session_(engine.Begin(Side::kRead, *this, {})) {}
 
   absl::Notification has_read;
   absl::Notification ended;
+  absl::Status ending;
   size_t first_page_at = 0;
 
  private:
@@ -33,11 +35,15 @@ class PagedRead final : public Session::Owner {
     if (has_read.HasBeenNotified()) return Session::Then::kCommit;
     EXPECT_EQ(connection.QueryText("SELECT n FROM busy"), absl::StatusOr<std::string>("3"));
     has_read.Notify();
-    return Session::Then::kContinueAtOnce;
+    return after_first_;
   }
   void StepDone() override { first_page_at = machine::EventCount(); }
-  void SessionEnded(absl::Status /*status*/) override { ended.Notify(); }
+  void SessionEnded(absl::Status status) override {
+    ending = std::move(status);
+    ended.Notify();
+  }
 
+  const Session::Then after_first_;
   std::unique_ptr<Session> session_;
 };
 
@@ -95,7 +101,8 @@ class SharedSyncTest : public testing::Test {
 
   // Returns once the one reader has gone on to another job.
   Caller& ReadInPool(const char* sql) {
-    Caller& read = Transaction([sql](Connection& reader) { return reader.QueryText(sql).status(); });
+    Caller& read =
+        Transaction([sql](Connection& reader) { return reader.QueryText(sql).status(); });
     const auto went_on = std::make_shared<absl::Notification>();
     Caller& next = Transaction([went_on](Connection&) {
       went_on->Notify();
@@ -142,7 +149,7 @@ TEST_F(SharedSyncTest, AWriteIsAnsweredAndAnnouncedOnlyByASyncThatBeganAfterItsC
   EXPECT_EQ(announcements_, 1);
 
   machine::EndHeldSync();
-  EXPECT_EQ(refused_->Await().status.message(), "n is 3");
+  EXPECT_THAT(refused_->Await().status.message(), testing::EndsWith("n is 3"));
   EXPECT_EQ(second_->Await().status, absl::OkStatus());
   EXPECT_EQ(third_->Await().status, absl::OkStatus());
   EXPECT_EQ(announcements_, 3);
@@ -183,7 +190,7 @@ TEST_F(SharedSyncTest, AQuickReaderGivesUpWhatIsNotDurable) {
 
 TEST_F(SharedSyncTest, AStreamSendsNoPageOfAnUnsyncedCommit) {
   CommitThreeAndHold();
-  PagedRead stream(*engine_);
+  PagedRead stream(*engine_, Session::Then::kContinueAtOnce);
   stream.has_read.WaitForNotification();
   machine::EndHeldSync();
   machine::EndHeldSync();
@@ -194,6 +201,8 @@ TEST_F(SharedSyncTest, AStreamSendsNoPageOfAnUnsyncedCommit) {
 TEST_F(SharedSyncTest, AFailedSyncFailsAllThatDependedOnIt) {
   CommitThreeAndHold();
   Caller& read = ReadInPool("SELECT n FROM busy");
+  PagedRead rolled_back(*engine_, Session::Then::kRollback);
+  rolled_back.has_read.WaitForNotification();
   Caller& checkpoint = callers_.emplace_back(*engine_, requests_.emplace_back(CheckpointRequest()));
   engine_->Submit(Side::kWrite, &checkpoint);
   machine::EndHeldSync();
@@ -204,6 +213,8 @@ TEST_F(SharedSyncTest, AFailedSyncFailsAllThatDependedOnIt) {
   EXPECT_EQ(first_->Await().status, absl::OkStatus());
   for (Caller* write : {second_, third_}) EXPECT_TRUE(kOutcomeUnknown.Is(write->Await().status));
   for (Caller* other : {refused_, &read}) EXPECT_TRUE(storage::kIoError.Is(other->Await().status));
+  rolled_back.ended.WaitForNotification();
+  EXPECT_TRUE(storage::kIoError.Is(rolled_back.ending));
   EXPECT_FALSE(checkpoint.Await().status.ok());
   Caller& later = Transaction([](Connection&) { return absl::OkStatus(); });
   engine_->Submit(Side::kWrite, &later);

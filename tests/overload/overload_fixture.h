@@ -31,11 +31,14 @@ inline grpc::ByteBuffer PipelineOf(const v1::Call& call, int times = 1) {
 }
 
 // Every test ends with a daemon that still serves, and whose memory and threads stayed within a
-// cap. The long form has the default limits, and the quick form small ones.
+// cap. The long form has the limits that follow from that cap, and the quick form smaller ones.
 class OverloadTest : public DaemonTest {
  protected:
-  static size_t MaxRequestSize() { return QuickOrLong(4, 32) * kMiB; }
-  static int MaxSnapshots() { return QuickOrLong(8, 64); }
+  static constexpr int kMemoryLimitMiB = 256;
+
+  static size_t MaxCallMemory() { return QuickOrLong(48, 64) * kMiB; }
+  static size_t MaxRequestSize() { return QuickOrLong(4, 16) * kMiB; }
+  static int MaxSnapshots() { return QuickOrLong(8, 32); }
 
   void SetUp() override {
     ASSERT_NO_FATAL_FAILURE(RestartWith({}));
@@ -47,16 +50,17 @@ class OverloadTest : public DaemonTest {
     if (MemoryIsMeasurable()) {
       const int64_t peak = PeakResidentBytes(daemon) / kMiB;
       ReportCount("peak MiB", peak);
-      EXPECT_LT(peak, QuickOrLong(512, 2560));
+      EXPECT_LT(peak, kMemoryLimitMiB);
     }
     DaemonTest::TearDown();
   }
 
   void RestartWith(std::vector<std::string> flags) {
     flags.emplace_back("--readers=4");
+    flags.push_back(absl::StrCat("--memory-limit=", kMemoryLimitMiB, "MiB"));
     if (!IsLongForm()) {
-      for (const std::string_view small : {"--max-request-size=4MiB", "--max-call-memory=48MiB",
-                                           "--max-sql-memory=48MiB", "--max-snapshots=8"}) {
+      for (const std::string_view small :
+           {"--max-request-size=4MiB", "--max-call-memory=48MiB", "--max-snapshots=8"}) {
         const auto overrides = [&](const std::string& flag) {
           return flag.starts_with(small.substr(0, small.find('=')));
         };

@@ -1,3 +1,5 @@
+#include <list>
+
 #include "tests/overload/overload_fixture.h"
 
 namespace inkwell::test {
@@ -112,30 +114,33 @@ TEST_F(RequestsTest, DeepNestingIsRefused) {
               Fails(Code::kInvalidArgument));
 }
 
-TEST_F(RequestsTest, ManyHugeOnesAtOnceAreServedOrRefused) {
-  Crowd crowd(daemon, {kExecute, Largest()}, 12, 4);
+TEST_F(RequestsTest, HugeOnesAtOnceWaitForMemoryAndAreServed) {
+  Crowd crowd(daemon, {kExecute, Largest()}, MaxCallMemory() / MaxRequestSize(), 4);
   ExpectServed();
-  const Crowd::Tally tally = crowd.AwaitEnd();
-  EXPECT_THAT(tally.causes, Each(Key(AnyOf("OK", "max-call-memory", "max-queue-size"))));
-  EXPECT_THAT(tally.causes, Contains(Key("OK")));
+  EXPECT_THAT(crowd.AwaitEnd().causes, ElementsAre(Key("OK")));
 }
 
 TEST_F(RequestsTest, HugeWritesThatWaitAreRefusedPastTheLimitAndTheRestLand) {
   RestartWith({"--write-idle-timeout=600s", "--write-contended-timeout=600s"});
-  const int room = QuickOrLong(48, 64) * kMiB / MaxRequestSize();  // Of memory, or in the queue.
-  constexpr int kExcess = 2;
+  const int room = MaxCallMemory() / MaxRequestSize();  // For those parsed, and for those to be.
   Transaction gate = client().BeginWrite();
   ASSERT_OK(gate.Begin());
-  Crowd crowd(daemon, {kExecute, Largest("INSERT INTO item(body) VALUES (length(?1))")},
-              room + kExcess, 4);
-  EXPECT_THAT(crowd.Await(&Crowd::Tally::ended, kExcess).causes,
-              Each(Key(AnyOf("max-call-memory", "max-queue-size"))));
+  const Conduct write{kExecute, Largest("INSERT INTO item(body) VALUES (length(?1))")};
+  std::list<Crowd> writers;
+  for (int i = 0; i < 2 * room + 2; ++i) {
+    writers.emplace_back(daemon, write, 1).Await(&Crowd::Tally::sent, 1);
+  }
+  EXPECT_THAT(writers.back().AwaitEnd().causes, ElementsAre(Key("max-call-memory")));
   EXPECT_EQ(Rows("SELECT count(*) FROM item"), Lines{"0"});
   gate.Rollback();
-  Crowd::Tally tally = crowd.AwaitEnd();
-  EXPECT_THAT(tally.causes, Each(Key(AnyOf("OK", "max-call-memory", "max-queue-size"))));
-  EXPECT_GT(tally.causes["OK"], 0);
-  EXPECT_EQ(Rows("SELECT count(*) FROM item"), Lines{absl::StrCat(tally.causes["OK"])});
+  int landed = 0;
+  for (Crowd& writer : writers) {
+    Crowd::Tally tally = writer.AwaitEnd();
+    EXPECT_THAT(tally.causes, Each(Key(AnyOf("OK", "max-call-memory"))));
+    landed += tally.causes["OK"];
+  }
+  EXPECT_GE(landed, room);
+  EXPECT_EQ(Rows("SELECT count(*) FROM item"), Lines{absl::StrCat(landed)});
 }
 
 // gRPC may then end any stream, so others are only sure to be served afterwards.

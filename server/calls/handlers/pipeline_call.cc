@@ -40,7 +40,7 @@ bool PipelineCall::Running::full() const {
 
 void PipelineCall::OnMessage(Received message) {
   if (state_ == State::kClosed) return;
-  if (absl::Status room = message_charge_.TrySet(message->size()); !room.ok()) {
+  if (absl::Status room = KeepUnparsed(*message); !room.ok()) {
     EndMessage(std::move(room));
     return Advance();
   }
@@ -48,7 +48,6 @@ void PipelineCall::OnMessage(Received message) {
   message_ = std::move(message);
   untaken_ = message_->bytes();
   received_at_ = storage::Clock::now();
-  loop().pipeline_senders().Note(this, received_at_);
   // Clients tend to answer each message with one of their own, so small ones would never grow
   // again. The replies therefore wait for the messages that have arrived.
   if (!running_.items.empty() || HasSeveralCalls(untaken_))
@@ -109,7 +108,7 @@ bool PipelineCall::HasRoom() const {
 
 std::optional<Call::Backlog> PipelineCall::backlog() const {
   if (unsent_messages() == 0) return std::nullopt;
-  return Backlog{replies_.unsent_bytes() + message_charge_.bytes(), running_.bytes};
+  return Backlog{replies_.unsent_bytes() + unparsed_bytes(), running_.bytes};
 }
 
 void PipelineCall::TakeCalls() {
@@ -136,7 +135,7 @@ void PipelineCall::EndMessage(absl::Status status) {
   ending_ = std::move(status);
   untaken_ = {};
   message_.reset();
-  message_charge_.Set(0);
+  ForgetUnparsed();
 }
 
 void PipelineCall::TakeCall(std::string_view bytes) {
@@ -151,6 +150,7 @@ void PipelineCall::TakeCall(std::string_view bytes) {
   state_ = State::kStartingAside;
   PipelineItem& large = *item;
   RunAside<Operation::Outcome>(
+      bytes.size(), /*holds_others_up=*/sessions_.has_writer(),
       [this, &large, bytes](storage::QuickReader& reader) {
         large.handler_context().reader = &reader;
         return large.Start(bytes, kinds_, received_at_);

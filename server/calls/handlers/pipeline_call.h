@@ -20,7 +20,7 @@ class PipelineCall final : public Call, private PipelineItem::Owner {
   enum class State {
     kAwaitingMessage,  // It reads the next one when it has room.
     kTakingCalls,      // From `untaken_`, while it has room.
-    kStartingAside,    // A large call is with the side thread.
+    kStartingAside,    // A large call waits for memory, or is with the side thread.
     kAwaitingQueue,    // `unqueued_` waits for room in the engine's queue.
     kClosed,           // It takes no more, and ends with `ending_` after the last reply.
   };
@@ -66,7 +66,6 @@ class PipelineCall final : public Call, private PipelineItem::Owner {
   std::bitset<4> advances_;  // By Loop::When: those that are on their way.
 
   Received message_;
-  Charge message_charge_{loop().limits()};
   storage::TimePoint received_at_;
   std::string_view untaken_;
   std::unique_ptr<PipelineItem> unqueued_;

@@ -49,6 +49,9 @@ Operation::Outcome PipelineItem::Start(std::string_view wire, std::span<const Ki
     return storage::kInvalidRequest("the call has no request that this daemon knows");
   }
   timer_.Start(kind.route->observer, received_at);
+  if (request.has_execute()) {  // The commonest is spared reflection.
+    return Operation::Start(kind.route->method, request.execute(), *reply_->mutable_execute());
+  }
   return Operation::Start(kind.route->method,
                           v1::Call::GetReflection()->GetMessage(request, kind.request),
                           *v1::Reply::GetReflection()->MutableMessage(reply_, kind.response));

@@ -10,14 +10,14 @@ void PipelineReplies::Add(const v1::Reply& reply) {
   ++count_;
   unsent_bytes_.store(unsent_bytes_.load(std::memory_order_relaxed) + message_.size() - before,
                       std::memory_order_relaxed);
-  if (message_.size() >= kMessageSize) {
+  if (message_.size() >= kMessageSize && before > 0) {
     // A large reply travels alone, so that it fits a default client's limit.
     std::string last = message_.substr(before);
     message_.resize(before);
     Flush();
     message_ = std::move(last);
-    if (message_.size() >= kMessageSize) Flush();
   }
+  if (message_.size() >= kMessageSize) Flush();
   charge_.Set(message_.size());
 }
 

@@ -245,12 +245,15 @@ void SqlCall::OnStepDone() {
 }
 
 void SqlCall::OnSessionEnded(const absl::Status& status, bool took_request) {
-  const bool was_transaction = std::exchange(open_, nullptr)->kind() != OpenSession::Kind::kOneRead;
+  const OpenSession::Kind kind = std::exchange(open_, nullptr)->kind();
+  const bool was_transaction = kind != OpenSession::Kind::kOneRead;
   v1::SqlState& state = script_.state();
   state.clear_handle();
   if (!took_request) {
     NoteLoss(status);
   } else if (!status.ok()) {
+    // What was read may show a commit whose sync has failed.
+    if (kind != OpenSession::Kind::kWrite && storage::kIoError.Is(status)) script_.DropResults();
     script_.Fail(status);
     if (was_transaction) state.set_transaction(v1::SqlState::TRANSACTION_FAILED);
   } else if (was_transaction) {
