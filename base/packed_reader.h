@@ -32,7 +32,10 @@ class PackedReader {
  private:
   struct Column {
     explicit Column(const v1::PackedColumn& from)
-        : form(from.form()), validity(from.validity()), offsets(from.offsets()), data(from.data()) {}
+        : form(from.form()),
+          validity(from.validity()),
+          offsets(from.offsets()),
+          data(from.data()) {}
 
     absl::Status Check(int count) const;
     absl::Status CheckElements(int count) const;

@@ -163,6 +163,13 @@ def footprint_cells(row: Row) -> dict[str, str]:
     }
 
 
+def sidecar_cells(row: Row) -> dict[str, str]:
+    return {
+        "Cost": f"{figure(row['cost'])} {row['unit']}".replace(" %", "%"),
+        "Target": f"at most {figure(row['most'])}: {verdict(row)}" if "met" in row else "",
+    }
+
+
 def table(records: Sequence[dict[str, str]]) -> str:
     """Leaves out the columns that are empty throughout."""
     headings = [heading for heading in records[0] if any(record[heading] for record in records)]
@@ -183,6 +190,7 @@ def tables(rows: Sequence[Row]) -> Iterator[str]:
         (compared, cost_cells),
         (having("delay", rows), delivery_cells),
         (having("start_ms", rows), footprint_cells),
+        (having("cost", rows), sidecar_cells),
     ]:
         if chosen:
             yield table(

@@ -25,17 +25,13 @@ class BulkInsertWorkload final : public Workload {
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds) override {
     constexpr int kInFlight = 8;  // The most connections that PostgreSQL is tried with.
-    v1::Statement insert = Sql(kInsert);
-    for (int i = 0; i < kBatchRows; ++i) AddPart(insert, BatchRow(0, 0, kLabel));
-    const InkwellOperation batch{
-        .request = Request(std::move(insert)),
-        .bind = [](int64_t number, v1::ExecuteRequest& request) {
-          int64_t id = number * kBatchRows;
-          for (v1::Row& row : *request.mutable_statements(0)->mutable_batch()) {
-            row.mutable_values(0)->set_integer(id);
-            row.mutable_values(1)->set_integer(kAmountPerId * id++);
-          }
-        }};
+    const InkwellOperation batch{.bind = [](int64_t number, v1::ExecuteRequest& request) {
+      PackedBatch rows;
+      for (int64_t id = number * kBatchRows; id < (number + 1) * kBatchRows; ++id) {
+        rows.Add(id, kAmountPerId * id, kLabel);
+      }
+      request = Request(Sql(kInsert, std::move(rows)));
+    }};
     return IntoNewTable(inkwell,
                         [&] { return RunLoad(inkwell.client(), kInFlight, AllBatches(), batch); });
   }

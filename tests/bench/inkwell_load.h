@@ -104,19 +104,38 @@ inline absl::StatusOr<Sample> RunLoad(InkwellDatabase& inkwell, const Calls& cal
                                       const InkwellOperation& operation) {
   if (calls.callers == Callers::kOne)
     return RunLoad(calls.client(inkwell), calls.in_flight, extent, operation);
-  std::vector<Client> own;
-  if (calls.callers == Callers::kSeparateClients) {
-    for (int i = 0; i < calls.in_flight; ++i) {
-      ABSL_RETURN_IF_ERROR(own.emplace_back(inkwell.options()).Execute(Sql("SELECT 1")).status());
-    }
+  if (calls.callers == Callers::kProcesses) {
+    return calls.RunProcesses(/*on_postgres=*/false, inkwell.options().address, extent);
   }
-  return RunOnThreads(
-      calls.in_flight, extent, [&](int thread, Schedule& schedule, auto& latencies) {
-        Client& client = own.empty() ? calls.client(inkwell) : own[thread];
-        v1::ExecuteRequest request = operation.request;
-        return Drain(schedule, latencies,
-                     [&](int64_t number) { return CallOnce(client, operation, request, number); });
-      });
+  return RunOnThreads(calls.in_flight, extent, [&](int, Schedule& schedule, auto& latencies) {
+    v1::ExecuteRequest request = operation.request;
+    return Drain(schedule, latencies, [&](int64_t number) {
+      return CallOnce(calls.client(inkwell), operation, request, number);
+    });
+  });
+}
+
+// For Workload::RunCaller.
+inline absl::Status CallFromProcess(const CallerJob& job, const InkwellOperation& on_inkwell,
+                                    const PgOperation& on_postgres, Turns& turns) {
+  if (job.on_postgres) return CallFromProcess(job.address, on_postgres, turns);
+  Client client({.address = job.address});
+  ABSL_RETURN_IF_ERROR(client.Execute(Sql("SELECT 1")).status());
+  v1::ExecuteRequest request = on_inkwell.request;
+  return turns.Take([&](Schedule& schedule, auto& latencies) {
+    return Drain(schedule, latencies,
+                 [&](int64_t number) { return CallOnce(client, on_inkwell, request, number); });
+  });
+}
+
+// `callers` threads on one client, each with a SQL session.
+inline absl::StatusOr<Sample> RunSessions(
+    Client& client, int callers, Extent extent,
+    const std::function<absl::Status(SqlSession&, int64_t)>& transaction) {
+  return RunOnThreads(callers, extent, [&](int, Schedule& schedule, auto& latencies) {
+    SqlSession session = client.OpenSession();
+    return Drain(schedule, latencies, std::bind_front(transaction, std::ref(session)));
+  });
 }
 
 // The entity "runs": a `tenant`, an `id` and a `payload`. A `batch_limit` of 0 is the default one.

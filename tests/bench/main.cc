@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 #include <set>
+#include <span>
 
 #include "tests/bench/report.h"
 
@@ -56,7 +57,29 @@ absl::Status RunBenchmarks(const Flags& flags) {
     }
   }
   postgres.reset();
-  return flags.Wants(kFootprintRows) ? RunFootprints(flags) : absl::OkStatus();
+  if (flags.Wants(kFootprintRows)) {
+    ABSL_RETURN_IF_ERROR(RunFootprints(flags));
+  }
+  if (!flags.Wants(kSidecarCostRows)) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Cost> costs, MeasureSidecarCosts(flags.plan));
+  for (const Cost& cost : costs) Print((flags.json ? CostJsonReport : CostTextReport)(cost));
+  return absl::OkStatus();
+}
+
+// With the arguments that RunOnProcesses gives.
+absl::Status RunAsCaller(std::span<char*, 5> arguments) {
+  const CallerJob job{arguments[0], std::stoi(arguments[1]),
+                      std::string_view(arguments[2]) == "postgres", arguments[3]};
+  Turns turns(arguments[4]);
+  for (const Benchmark& benchmark : Catalog({.scale = job.scale})) {
+    if (benchmark.name == job.workload) return benchmark.workload->RunCaller(job, turns);
+  }
+  return absl::NotFoundError("no such workload");
+}
+
+int ExitCodeOf(const absl::Status& status) {
+  if (!status.ok()) std::cerr << "bench: " << status.message() << '\n';
+  return status.ok() ? 0 : 1;
 }
 
 absl::Status RunSweeps(const Flags& flags) {
@@ -72,13 +95,17 @@ absl::Status RunSweeps(const Flags& flags) {
 }
 
 int Main(int argc, char** argv) {
-  std::set<int> numbers = {kFootprintRows};
+  if (argc == 7 && std::string_view(argv[1]) == "--caller") {
+    return ExitCodeOf(RunAsCaller(std::span<char*, 5>(argv + 2, 5)));
+  }
+  std::set<int> numbers = {kFootprintRows, kSidecarCostRows};
   std::string list = "Workloads:";
   for (const Benchmark& benchmark : Catalog({})) {
     numbers.insert(benchmark.number);
     absl::StrAppend(&list, "\n  ", benchmark.number, ": ", benchmark.name);
   }
   absl::StrAppend(&list, "\n  ", kFootprintRows, ": start-up and idle memory");
+  absl::StrAppend(&list, "\n  ", kSidecarCostRows, ": memory for large replies, and CPU");
   std::vector<std::string> sweeps = {kEverySweep};
   for (const auto& [name, run] : kSweeps) sweeps.emplace_back(name);
 
@@ -120,9 +147,7 @@ int Main(int argc, char** argv) {
   app.add_flag("--json", flags.json, "Print one JSON object a line");
   CLI11_PARSE(app, argc, argv);
 
-  const absl::Status status = flags.sweep.empty() ? RunBenchmarks(flags) : RunSweeps(flags);
-  if (!status.ok()) std::cerr << "bench: " << status.message() << '\n';
-  return status.ok() ? 0 : 1;
+  return ExitCodeOf(flags.sweep.empty() ? RunBenchmarks(flags) : RunSweeps(flags));
 }
 
 }  // namespace

@@ -60,10 +60,7 @@ class RecordWorkload : public Workload {
 
   // The counterpart of unary RPCs is a connection for each call in flight.
   std::vector<Form> FormsFor(PostgresDatabase& postgres, const PgOperation& operation) const {
-    return FormsOf(calls_.splits(/*pipelined=*/!calls_.unary),
-                   [&postgres, operation](Split split, Seconds time) {
-                     return RunLoad(postgres.server(), split, {time}, operation);
-                   });
+    return FormsOf(calls_, /*pipelined=*/!calls_.unary, postgres, operation);
   }
 
   const Calls calls_;
@@ -82,6 +79,10 @@ class PointReadWorkload final : public RecordWorkload {
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
     return FormsFor(postgres, PostgresRead());
+  }
+
+  absl::Status RunCaller(const CallerJob& job, Turns& turns) override {
+    return CallFromProcess(job, InkwellRead(), PostgresRead(), turns);
   }
 
   std::vector<Form> BaselineForms(InkwellDatabase& inkwell) override {

@@ -7,9 +7,9 @@
 
 namespace inkwell::bench {
 
-absl::StatusOr<PgConnection> PgConnection::Open(const PostgresServer& server) {
+absl::StatusOr<PgConnection> PgConnection::Open(const std::string& connection_string) {
   PgConnection connection;
-  connection.connection_.reset(PQconnectdb(server.connection_string().c_str()));
+  connection.connection_.reset(PQconnectdb(connection_string.c_str()));
   if (PQstatus(connection.get()) != CONNECTION_OK) return connection.LastError();
   return connection;
 }

@@ -47,7 +47,10 @@ using PgResult = std::unique_ptr<PGresult, PgDeleter>;
 
 class PgConnection {
  public:
-  static absl::StatusOr<PgConnection> Open(const PostgresServer& server);
+  static absl::StatusOr<PgConnection> Open(const std::string& connection_string);
+  static absl::StatusOr<PgConnection> Open(const PostgresServer& server) {
+    return Open(server.connection_string());
+  }
 
   PGconn* get() const { return connection_.get(); }
   absl::Status LastError() const;

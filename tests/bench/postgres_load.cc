@@ -76,6 +76,17 @@ absl::Status Drive(std::span<PgPipeline> pipelines, Schedule& schedule,
   return absl::OkStatus();
 }
 
+absl::StatusOr<PgConnection> ConnectFor(const std::string& connection_string,
+                                        const PgOperation& operation) {
+  ABSL_ASSIGN_OR_RETURN(PgConnection connection, PgConnection::Open(connection_string));
+  ABSL_RETURN_IF_ERROR(connection.Prepare(PgOperation::kName, operation.sql));
+  if (operation.other_sql != nullptr) {
+    ABSL_RETURN_IF_ERROR(connection.Prepare(PgOperation::kOtherName, operation.other_sql));
+  }
+  if (PQenterPipelineMode(connection.get()) == 0) return connection.LastError();
+  return connection;
+}
+
 }  // namespace
 
 std::string Split::ToString() const {
@@ -98,17 +109,38 @@ absl::StatusOr<Sample> RunLoad(const PostgresServer& server, Split split, Extent
   std::vector<PgPipeline> pipelines;
   pipelines.reserve(split.connections);
   for (int i = 0; i < split.connections; ++i) {
-    ABSL_ASSIGN_OR_RETURN(PgConnection connection, PgConnection::Open(server));
-    ABSL_RETURN_IF_ERROR(connection.Prepare(PgOperation::kName, operation.sql));
-    if (operation.other_sql != nullptr) {
-      ABSL_RETURN_IF_ERROR(connection.Prepare(PgOperation::kOtherName, operation.other_sql));
-    }
-    if (PQenterPipelineMode(connection.get()) == 0) return connection.LastError();
+    ABSL_ASSIGN_OR_RETURN(PgConnection connection,
+                          ConnectFor(server.connection_string(), operation));
     pipelines.emplace_back(std::move(connection), operation, split.depth);
   }
   const size_t share = split.connections / split.threads;
   return RunOnThreads(split.threads, extent, [&](int thread, Schedule& schedule, auto& latencies) {
     return Drive(std::span(pipelines).subspan(thread * share, share), schedule, latencies);
+  });
+}
+
+absl::Status CallFromProcess(const std::string& connection_string, const PgOperation& operation,
+                             Turns& turns) {
+  ABSL_ASSIGN_OR_RETURN(PgConnection connection, ConnectFor(connection_string, operation));
+  PgPipeline pipeline(std::move(connection), operation, 1);
+  return turns.Take([&](Schedule& schedule, auto& latencies) {
+    return Drive({&pipeline, 1}, schedule, latencies);
+  });
+}
+
+absl::StatusOr<Sample> RunTransactions(
+    const PostgresServer& server, int callers, Extent extent,
+    std::span<const char* const> statements,
+    const std::function<absl::Status(PgConnection&, int64_t)>& transaction) {
+  std::vector<PgConnection> connections(callers);
+  for (PgConnection& connection : connections) {
+    ABSL_ASSIGN_OR_RETURN(connection, PgConnection::Open(server));
+    for (const char* sql : {"BEGIN", "COMMIT"}) ABSL_RETURN_IF_ERROR(connection.Prepare(sql, sql));
+    for (const char* sql : statements) ABSL_RETURN_IF_ERROR(connection.Prepare(sql, sql));
+    if (PQenterPipelineMode(connection.get()) == 0) return connection.LastError();
+  }
+  return RunOnThreads(callers, extent, [&](int thread, Schedule& schedule, auto& latencies) {
+    return Drain(schedule, latencies, std::bind_front(transaction, std::ref(connections[thread])));
   });
 }
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "tests/bench/postgres_connection.h"
+#include "tests/bench/processes.h"
 #include "tests/bench/sample.h"
 
 namespace inkwell::bench {
@@ -34,5 +36,16 @@ struct PgOperation {
 
 absl::StatusOr<Sample> RunLoad(const PostgresServer& server, Split split, Extent extent,
                                const PgOperation& operation);
+
+// One caller with a connection of its own, in a process of RunOnProcesses.
+absl::Status CallFromProcess(const std::string& connection_string, const PgOperation& operation,
+                             Turns& turns);
+
+// `callers` threads, each with a connection in pipeline mode on which `statements`, BEGIN and
+// COMMIT are prepared under their own text.
+absl::StatusOr<Sample> RunTransactions(
+    const PostgresServer& server, int callers, Extent extent,
+    std::span<const char* const> statements,
+    const std::function<absl::Status(PgConnection&, int64_t)>& transaction);
 
 }  // namespace inkwell::bench

@@ -142,6 +142,25 @@ std::string FootprintJsonReport(const Footprint& footprint) {
       .dump();
 }
 
+std::string CostTextReport(const Cost& cost) {
+  std::string text =
+      absl::StrFormat("%2d  %s: %.1f %s", kSidecarCostRows, cost.name, cost.value, cost.unit);
+  if (cost.most) {
+    absl::StrAppendFormat(&text, "; at most %.1f: %s", *cost.most,
+                          Verdict(cost.value <= *cost.most));
+  }
+  return text;
+}
+
+std::string CostJsonReport(const Cost& cost) {
+  nlohmann::ordered_json json = {{"workload", kSidecarCostRows},
+                                 {"name", cost.name},
+                                 {"cost", cost.value},
+                                 {"unit", cost.unit}};
+  if (cost.most) json.update({{"most", *cost.most}, {"met", cost.value <= *cost.most}});
+  return json.dump();
+}
+
 std::string PointTextReport(const SweepPoint& point) {
   const std::string label =
       absl::StrFormat("%-10s %-28s %9d ", point.sweep, point.series, point.at);

@@ -155,37 +155,35 @@ class TransferWorkload final : public BankWorkload {
 // last.
 class InteractiveTransferWorkload final : public BankWorkload {
  public:
-  explicit InteractiveTransferWorkload(int scale) : BankWorkload(scale, 1) {}
+  InteractiveTransferWorkload(int callers, int scale)
+      : BankWorkload(scale, callers), callers_(callers) {}
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
-    v1::ExecuteRequest steps = TransferRequest();
-    const auto transfer = [&](int64_t number) -> absl::Status {
-      BindTransfer(branches_, number, steps);
-      Transaction transaction = inkwell.client().BeginWrite();
-      const int last = steps.statements_size() - 1;
-      for (int i = 0; i < last; ++i) {
-        ABSL_RETURN_IF_ERROR(transaction.Execute(steps.statements(i)).status());
-      }
-      return transaction.Commit({steps.statements(last)}).status();
+    const auto transfer = [&](SqlSession& session, int64_t number) -> absl::Status {
+      const auto [account, teller, branch, delta] = Transfer(number, branches_);
+      const auto& steps = kTransferSteps;
+      ABSL_RETURN_IF_ERROR(session.Execute({Sql("BEGIN"), Sql(steps[0], delta, account)}).status());
+      ABSL_RETURN_IF_ERROR(session.Execute(Sql(steps[1], account)).status());
+      ABSL_RETURN_IF_ERROR(session.Execute(Sql(steps[2], delta, teller)).status());
+      ABSL_RETURN_IF_ERROR(session.Execute(Sql(steps[3], delta, branch)).status());
+      return session.Execute({Sql(steps[4], account, teller, branch, delta), Sql("COMMIT")})
+          .status();
     };
-    return Audited(inkwell, [&] { return RunInTurn({time}, transfer); });
+    return Audited(inkwell,
+                   [&] { return RunSessions(inkwell.client(), callers_, {time}, transfer); });
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
-    return {{"1 connection, prepared",
+    return {{absl::StrCat(callers_, " connections, prepared"),
              std::bind_front(&InteractiveTransferWorkload::RunPostgres, this, std::ref(postgres))}};
   }
 
  private:
   absl::StatusOr<Sample> RunPostgres(PostgresDatabase& postgres, Seconds time) {
     ABSL_RETURN_IF_ERROR(Vacuum(postgres));
-    ABSL_ASSIGN_OR_RETURN(PgConnection connection, PgConnection::Open(postgres.server()));
-    for (const char* sql : {"BEGIN", "COMMIT"}) ABSL_RETURN_IF_ERROR(connection.Prepare(sql, sql));
-    for (const char* sql : kTransferSteps) ABSL_RETURN_IF_ERROR(connection.Prepare(sql, sql));
-    if (PQenterPipelineMode(connection.get()) == 0) return connection.LastError();
     return Audited(postgres, [&] {
-      return RunInTurn({time}, std::bind_front(&InteractiveTransferWorkload::RunTransfer, this,
-                                               std::ref(connection)));
+      return RunTransactions(postgres.server(), callers_, {time}, kTransferSteps,
+                             std::bind_front(&InteractiveTransferWorkload::RunTransfer, this));
     });
   }
 
@@ -207,6 +205,8 @@ class InteractiveTransferWorkload final : public BankWorkload {
     ABSL_RETURN_IF_ERROR(connection.Send("COMMIT"));
     return connection.Sync();
   }
+
+  const int callers_;
 };
 
 }  // namespace
@@ -215,8 +215,8 @@ std::unique_ptr<Workload> Transfers(const Calls& calls, int scale) {
   return std::make_unique<TransferWorkload>(calls, scale);
 }
 
-std::unique_ptr<Workload> InteractiveTransfers(int scale) {
-  return std::make_unique<InteractiveTransferWorkload>(scale);
+std::unique_ptr<Workload> InteractiveTransfers(int callers, int scale) {
+  return std::make_unique<InteractiveTransferWorkload>(callers, scale);
 }
 
 }  // namespace inkwell::bench

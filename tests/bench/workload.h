@@ -36,6 +36,11 @@ class Workload {
   // What the target is a ratio to, if that is not PostgreSQL: again the fastest.
   virtual std::vector<Form> BaselineForms(InkwellDatabase&) { return {}; }
 
+  // For Callers::kProcesses: what one of the processes does.
+  virtual absl::Status RunCaller(const CallerJob&, Turns&) {
+    return absl::UnimplementedError("the workload has no form for a process of its own");
+  }
+
   // The same job on SQLite in this process, for the benchmarks that ask for that limit.
   virtual absl::StatusOr<Sample> RunSqlite(SqliteDatabase&, Seconds) {
     return absl::UnimplementedError("the workload has no form for SQLite alone");
@@ -43,9 +48,9 @@ class Workload {
 };
 
 enum class Callers {
-  kOne,              // One thread, whose calls are asynchronous if several are in flight.
-  kThreads,          // A blocking thread for each call in flight, all on one Client.
-  kSeparateClients,  // The same, each with a Client of its own.
+  kOne,        // One thread, whose calls are asynchronous if several are in flight.
+  kThreads,    // A blocking thread for each call in flight, all on one Client.
+  kProcesses,  // A process for each, with one blocking caller.
 };
 
 // How the calls reach the servers.
@@ -54,6 +59,13 @@ struct Calls {
   bool unary = false;
   Callers callers = Callers::kOne;
   std::vector<Split> only_splits;  // The forms of PostgreSQL to try; empty for all.
+
+  CallerJob job = {};  // For kProcesses, without the server.
+
+  absl::StatusOr<Sample> RunProcesses(bool on_postgres, const std::string& address,
+                                      Extent extent) const {
+    return RunOnProcesses(in_flight, extent, {job.workload, job.scale, on_postgres, address});
+  }
 
   std::vector<Split> splits(bool pipelined) const {
     return only_splits.empty() ? Splits(in_flight, pipelined) : only_splits;
@@ -74,12 +86,32 @@ inline std::vector<Form> FormsOf(const std::vector<Split>& splits,
   return forms;
 }
 
+// The forms in which PostgreSQL takes `calls` of `operation`. `around` surrounds each run.
+using Run = std::function<absl::StatusOr<Sample>()>;
+inline std::vector<Form> FormsOf(
+    const Calls& calls, bool pipelined, PostgresDatabase& postgres, const PgOperation& operation,
+    const std::function<absl::StatusOr<Sample>(const Run&)>& around = [](const Run& run) {
+      return run();
+    }) {
+  const PostgresServer& server = postgres.server();
+  if (calls.callers == Callers::kProcesses) {
+    return {{absl::StrCat(calls.in_flight, " processes"), [calls, &server, around](Seconds time) {
+               return around(
+                   [&] { return calls.RunProcesses(true, server.connection_string(), {time}); });
+             }}};
+  }
+  return FormsOf(calls.splits(pipelined), [&server, operation, around](Split split, Seconds time) {
+    return around([&] { return RunLoad(server, split, {time}, operation); });
+  });
+}
+
 // `scale` multiplies the data.
 std::unique_ptr<Workload> Inserts(const Calls& calls);
 std::unique_ptr<Workload> PointReads(const Calls& calls, int scale);
 std::unique_ptr<Workload> ReadsAndUpdates(const Calls& calls, int scale);
 std::unique_ptr<Workload> Transfers(const Calls& calls, int scale);
-std::unique_ptr<Workload> InteractiveTransfers(int scale);
+std::unique_ptr<Workload> InteractiveTransfers(int callers, int scale);
+std::unique_ptr<Workload> InteractiveInserts(int callers);
 std::unique_ptr<Workload> Commits(const Calls& calls);
 std::unique_ptr<Workload> EmittingUpserts(const Calls& calls);
 std::unique_ptr<Workload> BulkInsert(int scale);
@@ -100,8 +132,10 @@ struct Benchmark {
 // The delivery delays are measured after this one.
 inline constexpr int kOutboxWorkload = 5;
 
-// The number of the start-up and idle memory rows, which follow the catalog.
+// The number of the start-up and idle memory rows.
 inline constexpr int kFootprintRows = 19;
+// That of the memory of large replies and the CPU at a modest rate.
+inline constexpr int kSidecarCostRows = 22;
 
 std::vector<Benchmark> Catalog(const Plan& plan);
 
