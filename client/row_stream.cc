@@ -31,8 +31,9 @@ bool RowStream::Unpack(std::string_view bytes) {
   packed_reader_ = {};
   if (!packed_->ParseFromString(bytes)) return false;
   absl::StatusOr<PackedReader> reader = PackedReader::Open(*packed_);
-  if (reader.ok()) packed_reader_ = *std::move(reader);
-  return reader.ok();
+  if (!reader.ok()) return false;
+  packed_reader_ = *std::move(reader);
+  return true;
 }
 
 const Columns& RowStream::columns() {
