@@ -54,12 +54,12 @@ absl::StatusOr<Source> Source::Compile(Connection& connection, const v1::Stateme
 }
 
 void DescribeColumns(const Statement& statement, std::span<const Codec* const> codecs,
-                     Columns& columns) {
+                     Columns& columns, bool with_origins) {
   for (size_t i = 0; const ColumnDescription& description : statement.columns()) {
     v1::Column& column = *columns.Add();
     column.set_name(description.name);
     if (!description.declared_type.empty()) column.set_declared_type(description.declared_type);
-    if (!description.table.empty()) {
+    if (with_origins && !description.table.empty()) {
       column.set_table(description.table);
       column.set_origin(description.origin);
     }

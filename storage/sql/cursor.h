@@ -30,7 +30,7 @@ struct Source {
 
 // `codecs` is empty, or what MatchColumns gave.
 void DescribeColumns(const Statement& statement, std::span<const Codec* const> codecs,
-                     Columns& columns);
+                     Columns& columns, bool with_origins = true);
 
 absl::Status CheckMayWrite(const Connection& connection);
 
@@ -54,7 +54,9 @@ class Cursor {
   absl::StatusOr<bool> Next();
 
   // After the first Next.
-  void ReadColumns(Columns& columns) const { DescribeColumns(source_.statement, codecs_, columns); }
+  void ReadColumns(Columns& columns, bool with_origins = true) const {
+    DescribeColumns(source_.statement, codecs_, columns, with_origins);
+  }
 
   // Adds the current row to `row`, and says about how many bytes it has: at least a quarter of
   // its encoded size.

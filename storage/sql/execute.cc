@@ -54,11 +54,11 @@ class ResponseBudget {
 absl::Status CollectResult(Cursor& cursor, bool packed, ResponseBudget& budget,
                            v1::StatementResult& result) {
   ABSL_ASSIGN_OR_RETURN(bool found, cursor.Next());
-  cursor.ReadColumns(*result.mutable_columns());
+  // Origins would cost each point read several percent, and drivers use SQL sessions.
+  cursor.ReadColumns(*result.mutable_columns(), /*with_origins=*/false);
   size_t header_bytes = 8;
   for (const v1::Column& column : result.columns()) {
-    header_bytes += 4 + column.name().size() + column.declared_type().size() +
-                    column.table().size() + column.origin().size();
+    header_bytes += 4 + column.name().size() + column.declared_type().size();
   }
   ABSL_RETURN_IF_ERROR(budget.Spend(header_bytes));
   RowCollector rows(cursor, packed, result);

@@ -16,12 +16,16 @@ class ColumnOriginTest : public DaemonTest {
     return lines;
   }
 
+  Lines OriginsInSession(std::string_view sql) {
+    return Origins(client().OpenSession().Execute(Sql(sql)).value().at(0).columns());
+  }
+
   void ExpectEverywhere(std::string_view sql, const Lines& origins) {
     const v1::Statement read = Sql(sql);
-    EXPECT_EQ(Origins(MustExecute(read).columns()), origins);
     EXPECT_EQ(Origins(client().Query(read).columns()), origins);
-    EXPECT_EQ(Origins(client().BeginRead().Execute(read).value().columns()), origins);
-    EXPECT_EQ(Origins(client().BeginWrite().Execute(read).value().columns()), origins);
+    for (const char* begin : {"", "BEGIN READ; ", "BEGIN; "}) {
+      EXPECT_EQ(OriginsInSession(absl::StrCat(begin, sql)), origins) << begin;
+    }
     EXPECT_EQ(Origins(client().Describe(read).value().columns()), origins);
   }
 };
@@ -30,7 +34,7 @@ TEST_F(ColumnOriginTest, ItIsFoundThroughAliasesAndViews) {
   Must("CREATE VIEW v(label) AS SELECT tag FROM item");
   ExpectEverywhere("SELECT i.rowid AS n, label, 1 AS one FROM item AS i, v",
                    {"n=item.id", "label=item.tag", "one=."});
-  EXPECT_THAT(Origins(Must("INSERT INTO item DEFAULT VALUES RETURNING id AS n").columns()),
+  EXPECT_THAT(OriginsInSession("INSERT INTO item DEFAULT VALUES RETURNING id AS n"),
               ElementsAre("n=item.id"));
 }
 
@@ -44,11 +48,8 @@ TEST_F(ColumnOriginTest, ACachedStatementFollowsTheSchema) {
   ExpectEverywhere("SELECT * FROM v", {"b=v.b", "c=v.c"});
 }
 
-TEST_F(ColumnOriginTest, ItCountsTowardsTheSizeOfTheResponse) {
-  const std::string table(5000, 't');
-  Must("CREATE TABLE " + table + "(a)");
-  Restart({"--max-response-size", "4KiB"});
-  EXPECT_THAT(Try("SELECT a FROM " + table), Fails(Code::kResourceExhausted, "RESPONSE_TOO_LARGE"));
+TEST_F(ColumnOriginTest, ExecuteLeavesItOut) {
+  EXPECT_THAT(Origins(Must("SELECT tag FROM item").columns()), ElementsAre("tag=."));
 }
 
 }  // namespace
