@@ -3,11 +3,35 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace inkwell::storage {
 namespace {
 
 sqlite3_pcache_methods2 stock_cache;
+
+// Asks the processor for all of a page at once, unless it was used a moment ago.
+class Prefetcher {
+ public:
+  explicit Prefetcher(int page_size) : bytes_(std::min(page_size, kMostBytes)) {}
+
+  void Prefetch(const sqlite3_pcache_page& page, unsigned number) {
+    if (std::exchange(recent_[number % recent_.size()], number) == number) return;
+    // SQLite's cache clears this word of a page that is still to be read from the file.
+    if (*static_cast<void* const*>(page.pExtra) == nullptr) return;
+    for (int offset = 0; offset < bytes_; offset += kLineSize) {
+      __builtin_prefetch(static_cast<const char*>(page.pBuf) + offset);
+    }
+  }
+
+ private:
+  static constexpr int kLineSize = 64;
+  static constexpr int kMostBytes = 4096;
+
+  const int bytes_;
+  std::array<unsigned, 256> recent_{};
+};
 
 // Every cached page has a number up to `highest`, or the number `parked`.
 struct PageCache {
@@ -21,7 +45,7 @@ struct PageCache {
   static sqlite3_pcache* Create(int page_size, int extra_size, int purgeable) {
     sqlite3_pcache* stock = stock_cache.xCreate(page_size, extra_size, purgeable);
     if (stock == nullptr) return nullptr;
-    return reinterpret_cast<sqlite3_pcache*>(new PageCache{stock});
+    return reinterpret_cast<sqlite3_pcache*>(new PageCache{stock, Prefetcher(page_size)});
   }
 
   static void Destroy(sqlite3_pcache* cache) {
@@ -32,7 +56,9 @@ struct PageCache {
   static sqlite3_pcache_page* Fetch(sqlite3_pcache* cache, unsigned number, int create) {
     PageCache& self = From(cache);
     if (create != 0) self.highest = std::max(self.highest, number);
-    return stock_cache.xFetch(self.stock, number, create);
+    sqlite3_pcache_page* page = stock_cache.xFetch(self.stock, number, create);
+    if (page != nullptr) self.prefetcher.Prefetch(*page, number);
+    return page;
   }
 
   static void Rekey(sqlite3_pcache* cache, sqlite3_pcache_page* page, unsigned from, unsigned to) {
@@ -55,6 +81,7 @@ struct PageCache {
   }
 
   sqlite3_pcache* stock;
+  Prefetcher prefetcher;
   unsigned highest = 0;
   unsigned parked = 0;
 };
