@@ -91,7 +91,8 @@ void Daemon::FollowDatabase() {
     loop->ReportAnnouncedCommit();
   }
   if (engine_->halted()) {
-    spdlog::critical("{}", storage::ChangedInPlace().message());
+    spdlog::critical("stopped serving {}: {}", Printable(flags_.database),
+                     ToError(storage::ChangedInPlace()).message());
   } else {
     spdlog::info("switched to a new copy of {}", Printable(flags_.database));
   }

@@ -161,7 +161,7 @@ TEST_F(ReadOnlyTest, AFileChangedInPlaceIsNotServedUntilItIsReplaced) {
   std::fstream(daemon.database()) << ReadFile(MakeCopy(1));
   EXPECT_THAT(transaction.Execute(Sql(kVersion)), stopped);  // Without waiting for a refresh.
   daemon.process().Signal(SIGHUP);
-  ASSERT_OK(AwaitLog("changed in place"));
+  ASSERT_OK(AwaitLog("stopped serving"));  // The failed read has logged the cause already.
   EXPECT_THAT(Try("SELECT 1"), stopped);
   EXPECT_THAT(Health(), HasSubstr("NOT_SERVING"));
 
