@@ -27,10 +27,6 @@ absl::Status ExpectBufferSize(std::string_view name, std::string_view buffer, si
       absl::StrCat("`", name, "` has ", buffer.size(), " bytes, and must have ", size));
 }
 
-bool IsNumeric(v1::PackedColumn::Form form) {
-  return form == v1::PackedColumn::FORM_INTEGER || form == v1::PackedColumn::FORM_REAL;
-}
-
 }  // namespace
 
 absl::StatusOr<PackedReader> PackedReader::Open(const v1::PackedRows& packed) {

@@ -10,6 +10,10 @@
 
 namespace inkwell {
 
+inline bool IsNumeric(v1::PackedColumn::Form form) {
+  return form == v1::PackedColumn::FORM_INTEGER || form == v1::PackedColumn::FORM_REAL;
+}
+
 // Reads v1::PackedRows, which must outlive it, a row at a time.
 class PackedReader {
  public:

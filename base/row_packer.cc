@@ -26,7 +26,7 @@ void RowPacker::AddNull() {
   Column& column = NextColumn(0);
   if (column.form == v1::PackedColumn::FORM_NULL) return;
   column.null_rows.push_back(count_);
-  column.has_numbers() ? column.numbers.push_back(0) : column.AppendBytes({});
+  IsNumeric(column.form) ? column.numbers.push_back(0) : column.AppendBytes({});
 }
 
 void RowPacker::Add(const v1::Value& value) {
@@ -66,7 +66,7 @@ void RowPacker::Column::Widen(Form wanted, int count) {
   if (form == v1::PackedColumn::FORM_NULL) {
     form = wanted;
     for (int row = 0; row < count; ++row) null_rows.push_back(row);
-    return has_numbers() ? numbers.resize(count) : offsets.resize(count + 1);
+    return IsNumeric(form) ? numbers.resize(count) : offsets.resize(count + 1);
   }
   const Column old = std::exchange(
       *this, {.form = v1::PackedColumn::FORM_MIXED, .null_rows = null_rows, .offsets = {0}});
@@ -93,7 +93,7 @@ void RowPacker::Column::Pack(int count, v1::PackedColumn& packed) && {
       if (row < count) bits[row / 8] = static_cast<char>(bits[row / 8] & ~(1 << row % 8));
     }
   }
-  if (has_numbers()) return packed.set_data(BytesOf(numbers, count));
+  if (IsNumeric(form)) return packed.set_data(BytesOf(numbers, count));
   packed.set_offsets(BytesOf(offsets, count + 1));
   data.resize(offsets[count]);
   packed.set_data(std::move(data));

@@ -38,9 +38,6 @@ class RowPacker {
   using Form = v1::PackedColumn::Form;
 
   struct Column {
-    bool has_numbers() const {
-      return form == v1::PackedColumn::FORM_INTEGER || form == v1::PackedColumn::FORM_REAL;
-    }
     void AppendBytes(std::string_view bytes) {
       data.append(bytes);
       offsets.push_back(static_cast<int32_t>(data.size()));

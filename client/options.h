@@ -24,7 +24,7 @@ struct ClientOptions {
   // If false, a call that finds no daemon fails at once with UNAVAILABLE.
   bool wait_for_daemon = true;
 
-  // If false, every call is an RPC of its own, which is much slower.
+  // If false, every call is a gRPC call of its own, which is much slower.
   bool use_pipeline = true;
 
   // A bearer token. Without `tls`, it is sent only to a Unix socket or to loopback.

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "server/calls/handlers/methods.h"
+#include "server/framed/framed_listener.h"
 #include "server/grpc/capacity.h"
 #include "server/grpc/health_call.h"
 #include "storage/engine/relay_chore.h"
@@ -47,7 +48,7 @@ Daemon::Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics>
       metrics_(std::move(metrics)),
       token_watcher_(flags.token_file),
       shared_{Gate(listeners_.roles()), RoutesOf(metrics_.get()), CallLimits(flags.call_limits),
-              CallLimits(flags.call_limits), flags.effective},
+              MemoryPool(flags.call_limits.max_memory), flags.effective},
       services_(shared_.routes, listeners_.has_network()) {}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
@@ -138,31 +139,51 @@ absl::Status Daemon::ReloadTokens() {
   return absl::OkStatus();
 }
 
-absl::Status Daemon::Listen() {
+absl::StatusOr<std::vector<Loop::Readers>> Daemon::NewReadersForLoops() const {
   std::vector<Loop::Readers> readers(flags_.event_loops);
   for (auto& [reader, side_reader] : readers) {
     ABSL_ASSIGN_OR_RETURN(reader,
                           engine_->NewQuickReader(flags_.quick_reader_caches / readers.size()));
     ABSL_ASSIGN_OR_RETURN(side_reader, engine_->NewQuickReader(storage::kMiB));
   }
+  return readers;
+}
+
+absl::Status Daemon::Listen() {
+  ABSL_ASSIGN_OR_RETURN(std::vector<Loop::Readers> grpc_readers, NewReadersForLoops());
+  std::vector<Loop::Readers> framed_readers;
+  if (listeners_.has_framed()) {
+    ABSL_ASSIGN_OR_RETURN(framed_readers, NewReadersForLoops());
+  }
+  const size_t max_connections = listeners_.ConnectionsForEach();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
-  LimitTransport(flags_, builder);
+  LimitTransport(flags_, max_connections, builder);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   services_.RegisterWith(builder);
-  for (Loop::Readers& own : readers) {
-    loops_.push_back(std::make_unique<EventLoop>(builder.AddCompletionQueue(), shared_, *engine_,
-                                                 std::move(own)));
+  std::vector<EventLoop*> grpc_loops;
+  std::vector<FramedLoop*> framed_loops;
+  for (Loop::Readers& own : grpc_readers) {
+    loops_.emplace_back(grpc_loops.emplace_back(
+        new EventLoop(builder.AddCompletionQueue(), shared_, *engine_, std::move(own))));
+  }
+  for (Loop::Readers& own : framed_readers) {
+    loops_.emplace_back(
+        framed_loops.emplace_back(new FramedLoop(shared_, *engine_, std::move(own))));
   }
   absl::StatusOr<std::unique_ptr<grpc::Server>> server = listeners_.Start(builder);
   for (const auto& loop : loops_) loop->Start();
   ABSL_ASSIGN_OR_RETURN(server_, std::move(server));
-  for (const auto& loop : loops_) loop->Post([this, &loop] { services_.Accept(*loop); });
+  for (EventLoop* loop : grpc_loops) loop->Post([this, loop] { services_.Accept(*loop); });
+  for (Descriptor& socket : listeners_.TakeFramedSockets()) {
+    AcceptFramedCalls(std::move(socket), framed_loops, max_connections);
+  }
   return listeners_.OpenSockets();
 }
 
 Daemon::~Daemon() {
   if (server_) Drain();
+  listeners_.RemoveFramedSockets();
   for (const auto& loop : loops_) loop->Stop();
   if (metrics_) metrics_->Close();
   engine_.reset();  // Its threads may still be inside a loop's Post.
@@ -175,7 +196,7 @@ bool Daemon::AwaitLull(storage::TimePoint deadline) const {
     uint64_t arrivals = 0;
     for (const auto& loop : loops_) arrivals += loop->arrivals();
     if (std::exchange(seen, arrivals) != arrivals) last_arrival = now;
-    const bool idle = std::ranges::none_of(loops_, &EventLoop::active_calls);
+    const bool idle = std::ranges::none_of(loops_, &Loop::active_calls);
     if (!idle) last_arrival = now;
     if (now - last_arrival >= kLull) return true;
     std::this_thread::sleep_for(milliseconds(2));

@@ -8,14 +8,14 @@
 
 #include "server/config/flags.h"
 #include "server/grpc/event_loop.h"
-#include "server/grpc/listeners.h"
 #include "server/grpc/service.h"
+#include "server/listeners/listeners.h"
 #include "server/metrics.h"
 #include "server/token_watcher.h"
 
 namespace inkwell::server {
 
-// The engine, the gRPC server and the event loops between them.
+// The engine, the listeners and the event loops between them.
 class Daemon {
  public:
   // Serves until it is destroyed. `flags` must outlive it.
@@ -37,6 +37,7 @@ class Daemon {
   Daemon(const Flags& flags, Listeners listeners, std::unique_ptr<Metrics> metrics);
   void ShedStalledCalls();
   absl::Status ReloadTokens();
+  absl::StatusOr<std::vector<Loop::Readers>> NewReadersForLoops() const;
   absl::Status Listen();
   bool AwaitLull(storage::TimePoint deadline) const;
   void Drain();
@@ -48,7 +49,7 @@ class Daemon {
   Shared shared_;
   Services services_;
   std::unique_ptr<storage::Engine> engine_;
-  std::vector<std::unique_ptr<EventLoop>> loops_;
+  std::vector<std::unique_ptr<Loop>> loops_;
   std::unique_ptr<grpc::Server> server_;
   storage::TimePoint rested_at_ = storage::Clock::now();
 };

@@ -13,8 +13,8 @@
 
 #include "base/text.h"
 #include "server/calls/handlers/status.h"
-#include "server/grpc/listeners.h"
-#include "server/grpc/unix_socket.h"
+#include "server/listeners/listeners.h"
+#include "server/listeners/unix_socket.h"
 #include "storage/outbox/consumers.h"
 
 namespace inkwell::server {

@@ -133,6 +133,7 @@ def throughput_cells(row: Row) -> dict[str, str]:
         "Ratio": f"**{row['ratio']:.2f}**",
         "Target": target,
         "SQLite in process": rate(row, "sqlite"),
+        "Empty calls": rate(row, "empty"),
     }
 
 

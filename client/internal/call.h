@@ -7,7 +7,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/transport.h"
 #include "client/internal/policy.h"
 
 namespace inkwell::client_internal {
@@ -33,7 +32,7 @@ struct Call {
 
   absl::Status status;
   std::string_view response;  // Within `message`.
-  std::shared_ptr<const ReceivedBytes> message;
+  std::shared_ptr<const void> message;
 };
 
 }  // namespace inkwell::client_internal

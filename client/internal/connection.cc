@@ -51,16 +51,25 @@ std::string ThisProgram() {
 
 }  // namespace
 
+// gRPC aborts on a header that is not printable ASCII.
 Connection::Connection(ClientOptions options)
-    : options_(std::move(options)), program_(ThisProgram()) {}
+    : options_(std::move(options)),
+      program_(ThisProgram()),
+      authorization_(options_.token.empty() ? "" : "Bearer " + absl::CHexEscape(options_.token)) {}
+
+FramedHello Connection::HelloFor(const char* path, std::optional<Deadline> deadline) const {
+  FramedHello hello{path, program_, authorization_};
+  if (deadline) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(*deadline - Clock::now());
+    hello.timeout_ms = std::max<int64_t>(left.count(), 1);
+  }
+  return hello;
+}
 
 Attempt Connection::NewAttempt(std::optional<Deadline> deadline) {
   auto context = std::make_unique<grpc::ClientContext>();
-  // gRPC aborts on a header that is not printable ASCII.
   context->AddMetadata(kProgramHeader, program_);
-  if (!options_.token.empty()) {
-    context->AddMetadata("authorization", "Bearer " + absl::CHexEscape(options_.token));
-  }
+  if (!authorization_.empty()) context->AddMetadata("authorization", authorization_);
   if (deadline)
     context->set_deadline(std::chrono::system_clock::now() + (*deadline - Clock::now()));
 

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/framed_hello.h"
 #include "client/internal/policy.h"
 #include "client/options.h"
 
@@ -35,6 +36,8 @@ class Connection {
   const ClientOptions& options() const { return options_; }
 
   Attempt NewAttempt(std::optional<Deadline> deadline);
+  // The same for a framed socket.
+  FramedHello HelloFor(const char* path, std::optional<Deadline> deadline) const;
 
   // The status of an RPC that ended too early, with the address if the daemon did not give it.
   absl::Status Failure(const grpc::Status& status) const;
@@ -45,6 +48,7 @@ class Connection {
  private:
   const ClientOptions options_;
   const std::string program_;
+  const std::string authorization_;  // Empty without a token.
   absl::Mutex mutex_;
   std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/queue_events.h"
 #include "inkwell/v1/pipeline.pb.h"
 
 namespace inkwell::client_internal {
@@ -18,9 +17,6 @@ constexpr std::chrono::milliseconds kFreshFor{2};
 // An idle client still answers the pings with which a daemon that is stopping says goodbye.
 constexpr absl::Duration kIdlePoll = absl::Milliseconds(100);
 
-// One poll serves one socket of the process, and yields no event if that was not ours.
-constexpr int kEmptyPollsToCatchUp = 4;
-
 constexpr size_t kArenaBytes = 64 << 10;
 
 absl::Status Closed() { return kCancelled("the client was destroyed"); }
@@ -29,8 +25,9 @@ absl::Status Closed() { return kCancelled("the client was destroyed"); }
 
 Dispatcher::Dispatcher(std::shared_ptr<Connection> connection)
     : connection_(std::move(connection)),
-      pipeline_(Lane::Kind::kPipeline, *connection_, queue_, finished_),
-      sessions_(Lane::Kind::kPipeline, *connection_, queue_, finished_),
+      links_(*connection_),
+      pipeline_(Lane::Kind::kPipeline, *connection_, links_, finished_),
+      sessions_(Lane::Kind::kPipeline, *connection_, links_, finished_),
       background_([this] { RunBackground(); }) {}
 
 void Dispatcher::Close() {
@@ -44,9 +41,6 @@ void Dispatcher::Close() {
     wake_background_.Signal();
   }
   background_.join();
-  queue_.Shutdown();
-  while (AwaitEvent(queue_)) {
-  }
 }
 
 void Dispatcher::Prepare(Call& call, Method method, const google::protobuf::MessageLite& request,
@@ -152,11 +146,12 @@ void Dispatcher::Enqueue(Call& call) {
   } else {
     CatchUp();
     const Clock::time_point now = Clock::now();
-    auto lane = std::make_unique<Lane>(Lane::Kind::kUnary, *connection_, queue_, finished_);
+    auto lane = std::make_unique<Lane>(Lane::Kind::kUnary, *connection_, links_, finished_);
     if (now - last_answer_ < kFreshFor) lane->NoteConnectionJustAnswered();
     lane->Add(call);
-    lane->Advance(now);
-    unary_.emplace(lane.get(), std::move(lane));
+    Lane& added = *lane;
+    unary_.emplace(&added, std::move(lane));
+    Tend(added, now);
   }
 }
 
@@ -171,13 +166,12 @@ void Dispatcher::Flush() {
 void Dispatcher::Poll() {
   polling_ = true;
   mutex_.unlock();
-  const auto event = AwaitEvent(queue_, connection_->options().busy_poll,
-                                gpr_time_from_millis(kTick.count(), GPR_TIMESPAN));
+  const auto event = links_.AwaitEvent(kTick);
   mutex_.lock();
   polling_ = false;
 
   const Clock::time_point now = last_poll_ = Clock::now();
-  if (event) Handle(event->tag, event->ok);
+  if (event) Handle(*event);
   if (now >= next_tick_) {
     next_tick_ = now + kTick;
     pipeline_.Expire(now);
@@ -194,18 +188,12 @@ void Dispatcher::Poll() {
 
 void Dispatcher::CatchUp() {
   if (polling_ || Clock::now() - last_poll_ < kFreshFor) return;
-  for (int empty_polls = 0; empty_polls < kEmptyPollsToCatchUp;) {
-    if (const auto event = TakeReadyEvent(queue_)) {
-      Handle(event->tag, event->ok);
-    } else {
-      ++empty_polls;
-    }
-  }
+  links_.TakeEvents([this](QueueEvent event) ABSL_NO_THREAD_SAFETY_ANALYSIS { Handle(event); });
   last_poll_ = Clock::now();
 }
 
-void Dispatcher::Handle(void* tag, bool ok) {
-  Lane& lane = Lane::OnEvent(tag, ok);
+void Dispatcher::Handle(QueueEvent event) {
+  Lane& lane = Lane::OnEvent(event);
   if (&lane != &pipeline_ && &lane != &sessions_) Tend(lane, Clock::now());
 }
 

@@ -3,7 +3,6 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/synchronization/mutex.h>
 #include <google/protobuf/arena.h>
-#include <grpcpp/completion_queue.h>
 
 #include <atomic>
 #include <list>
@@ -92,7 +91,7 @@ class Dispatcher {
   void Poll() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Takes the events that happened while no thread was polling.
   void CatchUp() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Handle(void* tag, bool ok) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Handle(QueueEvent event) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Advances a unary lane, and destroys it when its work is done.
   void Tend(Lane& lane, Clock::time_point now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Hands the finished calls to their threads.
@@ -101,7 +100,7 @@ class Dispatcher {
   void WakePoller() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::shared_ptr<Connection> connection_;
-  grpc::CompletionQueue queue_;
+  Links links_;
 
   absl::Mutex mutex_;
   std::vector<Call*> finished_ ABSL_GUARDED_BY(mutex_);

@@ -36,18 +36,20 @@ void Lane::Cancel(Call& call) {
 
 void Lane::Advance(Clock::time_point now) {
   if (unsent_.empty() && unsent_cancels_.empty()) return;
-  if (!stream_) {
-    if (now >= next_attempt_) Open(now);
-  } else if (stream_->started && !stream_->writing && !stream_->broken) {
-    Write(now);
-  }
+  if (!link_ && now >= next_attempt_) Open(now);
+  while (link_ && link_->writable() && !(unsent_.empty() && unsent_cancels_.empty())) Write(now);
 }
 
-Lane& Lane::OnEvent(void* tag, bool ok) {
-  const auto [lane, handler] = *static_cast<Tag*>(tag);
-  (lane->*handler)(ok);
-  if (lane->stream_->ended && !lane->stream_->writing) lane->Settle();
-  return *lane;
+Lane& Lane::OnEvent(QueueEvent event) {
+  Link& link = static_cast<Link::Event*>(event.tag)->Handle(event.ok);
+  auto& lane = static_cast<Lane&>(link.owner());
+  if (link.reached_daemon()) lane.last_failure_ = absl::OkStatus();
+  if (const std::optional<grpc::Status> ending = link.ending()) {
+    const bool unreachable = !link.reached_daemon() && !link.reused_connection();
+    lane.links_.Close(std::move(lane.link_));
+    lane.Settle(*ending, unreachable);
+  }
+  return lane;
 }
 
 void Lane::Expire(Clock::time_point now) {
@@ -70,6 +72,7 @@ void Lane::Expire(Clock::time_point now) {
     Fail(call, timed_out);
     return true;
   });
+  if (kind_ == Kind::kUnary && link_ && unsent_.empty() && sent_.empty()) link_->Cancel();
 }
 
 void Lane::Abandon(const absl::Status& cause) {
@@ -78,36 +81,19 @@ void Lane::Abandon(const absl::Status& cause) {
     Fail(*call, cause);
   }
   FailUnsent(cause);
-  if (stream_) stream_->attempt.context->TryCancel();
+  if (link_) link_->Cancel();
 }
 
 void Lane::Open(Clock::time_point now) {
   const Call& first = *unsent_.front();
-  const bool unary = kind_ != Kind::kPipeline;
-  ActiveStream& stream = stream_.emplace(ActiveStream{
-      .attempt = connection_.NewAttempt(unary ? std::optional(first.deadline) : std::nullopt)});
-  if (std::exchange(just_answered_, false) && stream.attempt.reuses_connection &&
-      first.deadline > now) {
-    return SendInOneStep();
+  Link::Rpc rpc{kPipelinePath};
+  if (kind_ == Kind::kUnary) {
+    rpc = {first.method.path, /*unary=*/true, first.deadline,
+           std::exchange(just_answered_, false) && first.deadline > now};
   }
-  stream.rpc = grpc::GenericStub(stream.attempt.channel)
-                   .PrepareCall(stream.attempt.context.get(),
-                                unary ? first.method.path : kPipelinePath, &queue_);
-  stream.rpc->StartCall(&started_);
-}
-
-void Lane::SendInOneStep() {
-  Call& call = *unsent_.front();
-  unsent_.clear();
-  sent_.emplace(call.id, &call);
-  ActiveStream& stream = *stream_;
-  stream.started = stream.broken = true;
-  // gRPC keeps the reader with the call.
-  const auto reader = grpc::GenericStub(stream.attempt.channel)
-                          .PrepareUnaryCall(stream.attempt.context.get(), call.method.path,
-                                            ToByteBuffer(call.request), &queue_);
-  reader->StartCall();
-  reader->Finish(&stream.incoming, &stream.status, &answered_);
+  auto link = links_.Open(*this, rpc);
+  if (!link) return Settle(link.error(), /*unreachable=*/true);
+  link_ = *std::move(link);
 }
 
 void Lane::Write(Clock::time_point now) {
@@ -130,54 +116,16 @@ void Lane::Write(Clock::time_point now) {
     sent_.emplace(call.id, &call);
     any = true;
   }
-  if (!any) return;
-  grpc::WriteOptions options;
-  if (kind_ == Kind::kUnary) options.set_last_message();
-  stream_->writing = true;
-  stream_->rpc->Write(ToByteBuffer(std::move(message)), options, &written_);
+  if (any) link_->Write(std::move(message));
 }
 
-void Lane::Read() { stream_->rpc->Read(&stream_->incoming, &read_); }
-
-void Lane::AwaitStatus() {
-  stream_->broken = true;
-  stream_->rpc->Finish(&stream_->status, &ended_);
-}
-
-void Lane::OnStarted(bool ok) {
-  if (!ok) return AwaitStatus();
-  stream_->started = true;
-  last_failure_ = absl::OkStatus();
-  Read();
-}
-
-void Lane::OnWritten(bool ok) {
-  stream_->writing = false;
-  if (!ok) stream_->broken = true;  // The read fails too, after any replies.
-}
-
-void Lane::OnRead(bool ok) {
-  if (!ok) return AwaitStatus();
+void Lane::OnMessage(const std::shared_ptr<const void>& keeper, std::string_view bytes) {
   backoff_.Reset();
-  DeliverIncoming();
-  kind_ == Kind::kPipeline ? Read() : AwaitStatus();
-}
-
-void Lane::OnAnswered(bool) {
-  if (stream_->status.ok()) DeliverIncoming();
-  stream_->ended = true;
-}
-
-void Lane::DeliverIncoming() {
-  const auto message = std::make_shared<const ReceivedBytes>(stream_->incoming);
-  if (kind_ == Kind::kPipeline) return DeliverReplies(message);
-  for (Call* call : TakeSent()) Deliver(*call, message, message->view());
-}
-
-void Lane::OnEnded(bool) { stream_->ended = true; }
-
-void Lane::DeliverReplies(const std::shared_ptr<const ReceivedBytes>& message) {
-  for (std::string_view rest = message->view(); !rest.empty();) {
+  if (kind_ == Kind::kUnary) {
+    for (Call* call : TakeSent()) Deliver(*call, keeper, bytes);
+    return;
+  }
+  for (std::string_view rest = bytes; !rest.empty();) {
     const std::optional<std::string_view> element = TakeElement(rest);
     if (!element && rest.empty()) return;
     const std::optional<Reply> reply = element.and_then(ParseReply);
@@ -187,7 +135,7 @@ void Lane::DeliverReplies(const std::shared_ptr<const ReceivedBytes>& message) {
     Call& call = *entry->second;
     sent_.erase(entry);
     if (reply->field == call.method.pipeline_field) {
-      Deliver(call, message, reply->outcome);
+      Deliver(call, keeper, reply->outcome);
     } else if (v1::Error error; reply->field == v1::Reply::kErrorFieldNumber &&
                                 error.ParseFromString(reply->outcome)) {
       Fail(call, ToStatus(error));
@@ -198,9 +146,9 @@ void Lane::DeliverReplies(const std::shared_ptr<const ReceivedBytes>& message) {
   }
 }
 
-void Lane::Deliver(Call& call, const std::shared_ptr<const ReceivedBytes>& message,
+void Lane::Deliver(Call& call, const std::shared_ptr<const void>& keeper,
                    std::string_view response) {
-  call.message = message;
+  call.message = keeper;
   call.response = response;
   finished_.push_back(&call);
 }
@@ -224,10 +172,7 @@ std::vector<Call*> Lane::TakeSent() {
   return calls;
 }
 
-void Lane::Settle() {
-  const grpc::Status status = stream_->status;
-  const bool unreachable = !stream_->started && !stream_->attempt.reuses_connection;
-  stream_.reset();
+void Lane::Settle(const grpc::Status& status, bool unreachable) {
   unsent_cancels_.clear();
   if (unsent_.empty() && sent_.empty()) return;
 

@@ -1,28 +1,19 @@
-// The bounds on how many calls are open, and on the memory that they hold together.
 #pragma once
-
-#include <absl/functional/any_invocable.h>
-#include <absl/status/status.h>
-#include <absl/synchronization/mutex.h>
 
 #include <array>
 #include <atomic>
-#include <deque>
-#include <optional>
-#include <utility>
 
-#include "storage/settings.h"
+#include "server/calls/memory_pool.h"
+#include "storage/errors.h"
 
 namespace inkwell::server {
 
-// A request, a reply or a backlog up to this size is small: it is handled on the event loop, and
-// never refused for lack of memory. The number of calls bounds those.
-inline constexpr size_t kSmallMessage = 64 * storage::kKiB;
+// What a transport accepts above --max-request-size, so that an oversized Pipeline call can be
+// refused alone.
+inline constexpr size_t kMessageSlack = 8 * storage::kMiB;
 
-class Charge;
-
-// Thread-safe.
-class CallLimits {
+// The bounds on how many calls are open, and on their memory. Thread-safe.
+class CallLimits : public MemoryPool {
  public:
   struct Options {
     size_t max_calls = 4096;
@@ -31,111 +22,22 @@ class CallLimits {
   // Each kind has places of its own, so that it cannot shut the others out.
   enum Kind { kUnary, kStream, kStranger, kOperator };
 
-  explicit CallLimits(Options options) : options_(options) {}
+  explicit CallLimits(Options options)
+      : MemoryPool(options.max_memory), max_calls_(options.max_calls) {}
 
   // Takes a place, which Leave gives back, also after a refusal.
-  absl::Status Enter(Kind kind);
+  absl::Status Enter(Kind kind) {
+    if (++open_[kind] <= max_calls_) return absl::OkStatus();
+    return storage::PastLimit(
+        storage::kTooManyCalls,
+        kind == kStream ? "too many streams are open" : "too many calls are open", "max-calls",
+        max_calls_);
+  }
   void Leave(Kind kind) { --open_[kind]; }
 
-  // Whether calls could take on `bytes` more now.
-  bool HasRoom(size_t bytes) const {
-    return used_.load(std::memory_order_relaxed) + bytes <= options_.max_memory;
-  }
-  // The same for a call that can wait its turn; see Charge::SetInTurn.
-  bool HasRoomToSpare(size_t bytes) const { return !has_waiters_ && FitsWaiter(bytes); }
-
-  // HasRoom as a status, but for a small message.
-  absl::Status CheckRoom(size_t bytes) const {
-    return bytes <= kSmallMessage || HasRoom(bytes) ? absl::OkStatus() : NoRoom();
-  }
-  absl::Status NoRoom() const;
-
-  // Large requests are parsed one at a time, each once there is the room that it may need. `start`
-  // is called once, on any thread or at once, and must not block. If it is given the turn, call
-  // EndParseTurn afterwards.
-  void AwaitParseTurn(const void* call, size_t request_size,
-                      absl::AnyInvocable<void(bool turn)> start);
-  void EndParseTurn();
-  // Starts the call's request without the turn, if it still waits.
-  void StopAwaitingParseTurn(const void* call);
-
-  size_t max_memory() const { return options_.max_memory; }
-
  private:
-  friend class Charge;
-
-  struct Waiter {
-    const void* owner;
-    size_t bytes;
-    bool parses;
-    absl::AnyInvocable<void(bool turn)> on_turn;
-  };
-
-  void Add(size_t bytes) { used_ += bytes; }
-  void Subtract(size_t bytes) {
-    used_ -= bytes;
-    if (has_waiters_) AdmitWaiters();
-  }
-  void AddWaiter(Waiter waiter);
-  std::optional<Waiter> RemoveWaiter(const void* owner);
-  void AdmitWaiters();
-  // Calls that can wait leave a quarter of the memory to those that cannot.
-  bool FitsWaiter(size_t bytes) const {
-    return used_ == 0 || used_ + bytes <= options_.max_memory / 4 * 3;
-  }
-
-  const Options options_;
+  const size_t max_calls_;
   std::array<std::atomic<size_t>, kOperator + 1> open_{};
-  std::atomic<size_t> used_ = 0;
-  std::atomic<bool> has_waiters_ = false;
-  absl::Mutex mutex_;
-  std::deque<Waiter> waiters_ ABSL_GUARDED_BY(mutex_);
-  bool parsing_ ABSL_GUARDED_BY(mutex_) = false;
-};
-
-// The memory of one thing that a call holds. It counts unless it is small. One thread at a time.
-class Charge {
- public:
-  explicit Charge(CallLimits& limits) : limits_(limits) {}
-  Charge(const Charge&) = delete;
-  ~Charge() { Set(0); }
-
-  // For what can no longer be refused.
-  void Set(size_t bytes) {
-    bytes_ = bytes;
-    const size_t counted = bytes > free_ ? bytes : 0;
-    const size_t before = std::exchange(counted_, counted);
-    if (counted > before) limits_.Add(counted - before);
-    if (counted < before) limits_.Subtract(before - counted);
-  }
-
-  // Fails, and changes nothing, if that is a growth for which there is no room.
-  absl::Status TrySet(size_t bytes) {
-    if (bytes > free_ && bytes > counted_ && !limits_.HasRoom(bytes - counted_)) {
-      return limits_.NoRoom();
-    }
-    Set(bytes);
-    return absl::OkStatus();
-  }
-
-  // Sets an empty charge once those that asked before have been served and there is room to spare.
-  // `on_turn` is then called, on any thread or at once, and must not block. Until then, only
-  // StopWaiting may be used.
-  void SetInTurn(size_t bytes, absl::AnyInvocable<void()> on_turn);
-
-  // False if the turn has come already.
-  bool StopWaiting();
-
-  // From the next change on.
-  void CountIfSmallToo() { free_ = 0; }
-
-  size_t bytes() const { return bytes_; }
-
- private:
-  CallLimits& limits_;
-  size_t free_ = kSmallMessage;
-  size_t bytes_ = 0;
-  size_t counted_ = 0;
 };
 
 }  // namespace inkwell::server

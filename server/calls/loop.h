@@ -23,12 +23,12 @@ struct Shared {
   Gate gate;
   Routes routes;
   CallLimits limits;
-  CallLimits unparsed;  // Only its memory is used: for messages that wait for room in `limits`.
+  MemoryPool unparsed;  // For messages that wait for room in `limits`.
   std::span<const EffectiveFlag> flags;
 };
 
 // The calls of one thread, which a transport's subclass runs. A call stays on the loop that
-// accepted it, so its state needs no lock. Other threads may use the calls from Drain to Post, and
+// accepted it, so its state needs no lock. Other threads may use the calls from Start to Post, and
 // the counts.
 class Loop {
  public:
@@ -53,6 +53,10 @@ class Loop {
   Loop(Shared& shared, storage::Engine& engine, Readers readers);
   virtual ~Loop() = default;
 
+  virtual void Start() = 0;
+  // Once no call can arrive: waits for the last one, and closes the quick readers.
+  virtual void Stop() = 0;
+
   // Tells the open calls to come to an end.
   void Drain();
 
@@ -70,7 +74,7 @@ class Loop {
 
   // Cancels calls whose clients have stopped reading, the largest first, until the rest hold no
   // more than `share` of the limits. It takes two of these, a second apart, to find one.
-  void ShedStalledCalls(double share);
+  virtual void ShedStalledCalls(double share);
 
   // Runs `task` on the loop's thread. Tasks run in the order posted.
   void Post(Task task);

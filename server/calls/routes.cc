@@ -26,6 +26,15 @@ bool Routes::HasService(std::string_view service) const {
   });
 }
 
+const Route* Routes::FindByPath(std::string_view path) const {
+  const auto found = std::ranges::find_if(routes_, [&](const Route& route) {
+    const auto& method = *route.descriptor;
+    return path.ends_with(method.name()) &&
+           path == absl::StrCat("/", method.service()->full_name(), "/", method.name());
+  });
+  return found == routes_.end() ? nullptr : &*found;
+}
+
 const Route* Routes::FindUnary(const google::protobuf::Descriptor* request) const {
   const auto found = std::ranges::find_if(routes_, [&](const Route& route) {
     return !route.descriptor->server_streaming() && route.descriptor->input_type() == request;

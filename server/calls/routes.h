@@ -35,6 +35,9 @@ class Routes {
 
   bool HasService(std::string_view service) const;
 
+  // By gRPC's name for it, "/package.Service/Method". Null if there is none.
+  const Route* FindByPath(std::string_view path) const;
+
   // The unary method that takes `request`. Null if there is none.
   const Route* FindUnary(const google::protobuf::Descriptor* request) const;
 

@@ -74,6 +74,9 @@ void AddAccess(CLI::App& app, Flags& flags) {
       ->type_name("OCTAL")
       ->default_str("0600");
   app.add_option("--socket-group", flags.socket_group, "The group of a Unix socket");
+  app.add_option("--framed-socket", flags.framed_socket,
+                 "Put a faster socket beside each Unix socket, for Inkwell's own clients")
+      ->default_str("true");
   AddRole(app, "--socket-role", flags.socket_role, "The role of a caller on a Unix socket");
   const auto add_file = [&](const char* name, std::string& path, const char* help) {
     return app.add_option(name, path, help)->type_name("PATH");

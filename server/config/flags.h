@@ -18,6 +18,7 @@ struct Flags {
   std::vector<std::string> listen;
   mode_t socket_mode = 0600;
   std::string socket_group;
+  bool framed_socket = true;
   Role socket_role = Role::kAdmin;
   std::string token_file;
   std::string tls_cert;
@@ -29,7 +30,7 @@ struct Flags {
   std::string metrics_address;
   size_t event_loops = 1;
   size_t memory_limit = 512 * storage::kMiB;
-  size_t quick_reader_caches = 32 * storage::kMiB;  // Shared out among the loops.
+  size_t quick_reader_caches = 32 * storage::kMiB;  // For the loops of one transport.
   size_t max_connections = 4096;                    // On each listener.
   CallLimits::Options call_limits;
   storage::Settings settings;

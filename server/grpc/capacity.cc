@@ -1,43 +1,14 @@
 #include "server/grpc/capacity.h"
 
 #include <grpcpp/resource_quota.h>
-#include <spdlog/spdlog.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 
 namespace inkwell::server {
-namespace {
 
-// Above --max-request-size, so that an oversized Pipeline call can be refused alone.
-constexpr size_t kMessageSlack = 8 * storage::kMiB;
-
-size_t RaiseDescriptorLimit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
-}
-
-// Connections must leave descriptors for the database and its temporary files.
-size_t ConnectionsForEachListener(const Flags& flags) {
-  constexpr size_t kFixedDescriptors = 128;
-  constexpr size_t kDescriptorsOfReader = 4;
-  const size_t descriptors = RaiseDescriptorLimit();
-  const size_t readers = flags.settings.readers + flags.settings.max_snapshots;
-  const size_t kept = std::min(descriptors / 2, kFixedDescriptors + kDescriptorsOfReader * readers);
-  const size_t possible = (descriptors - kept) / flags.listen.size();
-  if (possible < flags.max_connections) {
-    spdlog::warn("a limit of {} open files lowers --max-connections to {}", descriptors, possible);
-  }
-  return std::min(possible, flags.max_connections);
-}
-
-}  // namespace
-
-void LimitTransport(const Flags& flags, grpc::ServerBuilder& builder) {
+void LimitTransport(const Flags& flags, size_t max_connections, grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS,
-                             static_cast<int>(ConnectionsForEachListener(flags)));
+                             static_cast<int>(max_connections));
   const size_t message_size = flags.settings.max_request_size + kMessageSlack;
   builder.SetMaxReceiveMessageSize(static_cast<int>(message_size));
   // Past this gRPC ends anyone's streams. It must hold the messages that are arriving at once, so

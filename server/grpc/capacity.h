@@ -9,6 +9,6 @@ namespace inkwell::server {
 
 // Raises the process's limit on descriptors as far as it may go, and bounds connections, messages
 // and the buffers of those that are still arriving.
-void LimitTransport(const Flags& flags, grpc::ServerBuilder& builder);
+void LimitTransport(const Flags& flags, size_t max_connections, grpc::ServerBuilder& builder);
 
 }  // namespace inkwell::server

@@ -26,10 +26,9 @@ class EventLoop final : public Loop, private Event {
             storage::Engine& engine, Readers readers)
       : Loop(shared, engine, std::move(readers)), queue_(std::move(queue)) {}
 
-  void Start();
-
-  // Once the gRPC server has shut down: waits for the last call, and closes the quick readers.
-  void Stop();
+  void Start() override;
+  // The gRPC server must have shut down.
+  void Stop() override;
 
   grpc::ServerCompletionQueue* queue() const { return queue_.get(); }
 

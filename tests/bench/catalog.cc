@@ -1,7 +1,21 @@
+#include "tests/bench/inkwell_load.h"
 #include "tests/bench/workload.h"
 
 namespace inkwell::bench {
 namespace {
+
+auto EmptyCalls(const Calls& calls) {
+  return [calls](InkwellDatabase& inkwell, Seconds time) {
+    return RunLoad(calls.client(inkwell), calls.in_flight, {time}, {});
+  };
+}
+
+absl::StatusOr<Sample> SixteenEmptyTransactions(InkwellDatabase& inkwell, Seconds time) {
+  return RunSessions(inkwell.client(), 16, {time}, [](SqlSession& session, int64_t) {
+    const absl::Status begun = session.Execute(Sql("BEGIN")).status();
+    return begun.ok() ? session.Execute(Sql("COMMIT")).status() : begun;
+  });
+}
 
 void AddRowsOfOneClient(int scale, std::vector<Benchmark>& all) {
   const Calls pipelined{.in_flight = 64};
@@ -15,12 +29,15 @@ void AddRowsOfOneClient(int scale, std::vector<Benchmark>& all) {
   add_with_limit(1, "insert of 100 bytes, 64 in flight", 8, Inserts(pipelined));
   add_with_limit(2, "point read, 64 in flight", 3, PointReads(pipelined, scale));
   add_with_limit(3, "TPC-B-like, 64 in flight", 6, Transfers(pipelined, scale));
-  all.emplace_back(4, "compare-and-swap commit with receipt, 64 in flight", 5, Commits(pipelined));
+  all.emplace_back(4, "compare-and-swap commit with receipt, 64 in flight", 5, Commits(pipelined))
+      .empty_calls = EmptyCalls(pipelined);
   all.emplace_back(kOutboxWorkload, "entity upsert with one envelope, 64 in flight", 5,
-                   EmittingUpserts(pipelined));
+                   EmittingUpserts(pipelined))
+      .empty_calls = EmptyCalls(pipelined);
   add_with_limit(6, "bulk insert of " + millions + " rows", 3, BulkInsert(scale));
   add_with_limit(7, "scan of " + millions + " rows", 2, Scan(scale));
-  all.emplace_back(8, "insert, 64 unary RPCs in flight", 1.3, Inserts(unary));
+  all.emplace_back(8, "insert, 64 unary RPCs in flight", 1.3, Inserts(unary)).empty_calls =
+      EmptyCalls(unary);
   all.emplace_back(9, "point read, 64 unary RPCs in flight", 0.9, PointReads(unary, scale));
   add_with_limit(10, "one caller: point read", 1, PointReads(one_caller, scale));
   add_with_limit(10, "one caller: insert", 1, Inserts(one_caller));
@@ -54,10 +71,12 @@ void AddRowsOfOtherCallersAndMachines(const Plan& plan, std::vector<Benchmark>& 
   all.emplace_back(14, kProcessInserts, 1.5, Inserts(processes(kProcessInserts)));
   all.emplace_back(14, kProcessReads, 1, PointReads(processes(kProcessReads), scale));
   all.emplace_back(15, "90% point reads and 10% updates, 64 in flight", 2,
-                   ReadsAndUpdates(mixed, scale));
+                   ReadsAndUpdates(mixed, scale))
+      .empty_calls = EmptyCalls(mixed);
   all.emplace_back(16, "point read during backups, 64 in flight", kNoTarget,
                    DuringBackups(PointReads(reads, scale), plan));
-  all.emplace_back(20, "16 callers: insert, then commit", 1.5, InteractiveInserts(16));
+  all.emplace_back(20, "16 callers: insert, then commit", 1.5, InteractiveInserts(16)).empty_calls =
+      SixteenEmptyTransactions;
 
   all.emplace_back(17, "insert over TCP with TLS, 64 in flight", kNoTarget, Inserts(writes),
                    Setting::kTls);

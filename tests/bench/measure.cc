@@ -104,6 +104,12 @@ absl::StatusOr<Measurement> Measure(const Benchmark& benchmark, const Plan& plan
     ABSL_ASSIGN_OR_RETURN(Form baseline, Fastest(std::move(forms), time));
     turns.emplace_back(std::move(baseline), &result.baseline.emplace());
   }
+  if (benchmark.empty_calls && plan.peers) {
+    const auto run_empty = [&](Seconds length) {
+      return benchmark.empty_calls(inkwell, length / 4);
+    };
+    turns.emplace_back(Form{"empty calls", run_empty}, &result.empty.emplace());
+  }
 
   for (const auto& [form, series] : turns) {
     series->form = form.name;

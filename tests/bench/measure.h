@@ -24,6 +24,7 @@ struct Measurement {
   std::optional<Series> postgres;
   std::optional<Series> baseline;
   std::optional<Series> sqlite;
+  std::optional<Series> empty;
   int64_t peak_resident_bytes = 0;  // Of the daemon, from its start.
 };
 

@@ -29,7 +29,8 @@ struct Peer {
 };
 constexpr Peer kPeers[] = {{&Measurement::postgres, "PostgreSQL", "postgres", "ratio"},
                            {&Measurement::baseline, "baseline", "baseline", "baseline_ratio"},
-                           {&Measurement::sqlite, "SQLite", "sqlite", "sqlite_ratio"}};
+                           {&Measurement::sqlite, "SQLite", "sqlite", "sqlite_ratio"},
+                           {&Measurement::empty, "empty calls", "empty", "empty_ratio"}};
 
 std::string SeriesLine(std::string_view name, const Series& series) {
   return absl::StrFormat("    %-10s %11.1f/s  spread %3.0f%%  p50 %8.1f us  p99 %8.1f us  %s\n",

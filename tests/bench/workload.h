@@ -126,7 +126,9 @@ struct Benchmark {
   std::optional<double> target;
   std::unique_ptr<Workload> workload;
   Setting setting = Setting::kDefault;
-  bool in_process = false;  // Whether SQLite alone is measured too.
+  // The limit to compare with: SQLite alone, or the same calls with nothing in them.
+  bool in_process = false;
+  std::function<absl::StatusOr<Sample>(InkwellDatabase&, Seconds)> empty_calls;
 };
 
 // The delivery delays are measured after this one.

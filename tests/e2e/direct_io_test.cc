@@ -26,11 +26,12 @@ class DirectIoTest : public DaemonTest {
 // also fails once gRPC drops the experiments that PreferDirectIo rests on.
 TEST_F(DirectIoTest, GrpcsThreadsServeTheCallsOnlyInTheVariantWithoutIt) {
   constexpr int kCalls = 1000;
+  Restart({"--framed-socket=false"});
   const int64_t before = SleepsOfGrpcThreads();
   for (int i = 0; i < kCalls; ++i) Must("SELECT 1");
   const int64_t sleeps = SleepsOfGrpcThreads() - before;
   const char* const target = std::getenv("TEST_TARGET");
-  const bool direct = target == nullptr || !std::string_view(target).ends_with("without_direct_io");
+  const bool direct = target == nullptr || !std::string_view(target).ends_with("plain_grpc");
   EXPECT_EQ(sleeps < kCalls / 4, direct) << sleeps << " sleeps in " << kCalls << " calls";
 }
 

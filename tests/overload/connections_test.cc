@@ -51,7 +51,7 @@ TEST_F(ConnectionsTest, AThousandAreServedWhateverTheSoftLimitOnDescriptors) {
 }
 
 TEST_F(ConnectionsTest, ThosePastTheLimitAreClosed) {
-  RestartWith({"--max-connections=10"});
+  RestartWith({"--max-connections=10", "--framed-socket=false"});
   Must("SELECT 1");
   {
     std::deque<Socket> sockets;

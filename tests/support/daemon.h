@@ -31,6 +31,7 @@ class Daemon {
   const TempDirectory& directory() const { return directory_; }
   std::string database() const { return directory_.File("test.db"); }
   std::string socket() const { return directory_.File("test.sock"); }
+  std::string framed_socket() const { return socket() + "-framed"; }
   std::string address() const { return "unix:" + socket(); }
 
   // The rest is about the latest process, so it needs a Start() first.

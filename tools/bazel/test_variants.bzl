@@ -3,7 +3,7 @@
 _ENVIRONMENTS = {
     "four_loops": {"INKWELL_EVENT_LOOPS": "4"},
     # PreferDirectIo keeps a value that is set, and this one leaves gRPC with its defaults.
-    "without_direct_io": {"GRPC_EXPERIMENTS": ""},
+    "plain_grpc": {"GRPC_EXPERIMENTS": "", "INKWELL_FRAMED_SOCKET": "false"},
 }
 
 def _variant_test_impl(ctx):

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/unix_address.h"
 
 namespace inkwell::server {
 
@@ -16,6 +17,9 @@ inline constexpr ErrorKind kCannotListen{absl::StatusCode::kFailedPrecondition, 
 // Fails unless a socket can be made there. gRPC replaces whatever socket it finds, so this
 // refuses one that a process still listens on.
 absl::Status CheckSocketIsFree(const std::filesystem::path& socket);
+
+// Fails as CheckSocketIsFree does.
+absl::StatusOr<Descriptor> ListenInPlaceOfStale(const std::filesystem::path& socket);
 
 // By name or number.
 absl::StatusOr<gid_t> FindGroup(const std::string& group);

@@ -1,4 +1,4 @@
-#include "server/calls/call_limits.h"
+#include "server/calls/memory_pool.h"
 
 #include <algorithm>
 
@@ -6,25 +6,17 @@
 
 namespace inkwell::server {
 
-absl::Status CallLimits::Enter(Kind kind) {
-  if (++open_[kind] <= options_.max_calls) return absl::OkStatus();
-  return storage::PastLimit(
-      storage::kTooManyCalls,
-      kind == kStream ? "too many streams are open" : "too many calls are open", "max-calls",
-      options_.max_calls);
-}
-
 // Half is sure to become free, since stalled calls cannot keep more than that.
-void CallLimits::AwaitParseTurn(const void* call, size_t request_size,
+void MemoryPool::AwaitParseTurn(const void* call, size_t request_size,
                                 absl::AnyInvocable<void(bool)> start) {
   constexpr size_t kMostGrowthOfRows = 32;
   AddWaiter({.owner = call,
-             .bytes = std::min(kMostGrowthOfRows * request_size, options_.max_memory / 2),
+             .bytes = std::min(kMostGrowthOfRows * request_size, max_memory_ / 2),
              .parses = true,
              .on_turn = std::move(start)});
 }
 
-void CallLimits::EndParseTurn() {
+void MemoryPool::EndParseTurn() {
   {
     absl::MutexLock lock(mutex_);
     parsing_ = false;
@@ -32,11 +24,11 @@ void CallLimits::EndParseTurn() {
   AdmitWaiters();
 }
 
-void CallLimits::StopAwaitingParseTurn(const void* call) {
+void MemoryPool::StopAwaitingParseTurn(const void* call) {
   if (std::optional<Waiter> waiter = RemoveWaiter(call)) waiter->on_turn(false);
 }
 
-void CallLimits::AddWaiter(Waiter waiter) {
+void MemoryPool::AddWaiter(Waiter waiter) {
   {
     absl::MutexLock lock(mutex_);
     waiters_.push_back(std::move(waiter));
@@ -45,7 +37,7 @@ void CallLimits::AddWaiter(Waiter waiter) {
   AdmitWaiters();
 }
 
-std::optional<CallLimits::Waiter> CallLimits::RemoveWaiter(const void* owner) {
+std::optional<MemoryPool::Waiter> MemoryPool::RemoveWaiter(const void* owner) {
   absl::ReleasableMutexLock lock(mutex_);
   const auto found = std::ranges::find(waiters_, owner, &Waiter::owner);
   if (found == waiters_.end()) return std::nullopt;
@@ -56,12 +48,12 @@ std::optional<CallLimits::Waiter> CallLimits::RemoveWaiter(const void* owner) {
   return waiter;
 }
 
-void CallLimits::AdmitWaiters() {
+void MemoryPool::AdmitWaiters() {
   absl::MutexLock lock(mutex_);
   for (; !waiters_.empty(); waiters_.pop_front()) {
     Waiter& first = waiters_.front();
     if (first.parses) {
-      if (parsing_ || used_ + first.bytes > options_.max_memory) return;
+      if (parsing_ || used_ + first.bytes > max_memory_) return;
       parsing_ = true;
     } else {
       if (!FitsWaiter(first.bytes)) return;
@@ -74,22 +66,22 @@ void CallLimits::AdmitWaiters() {
 
 void Charge::SetInTurn(size_t bytes, absl::AnyInvocable<void()> on_turn) {
   bytes_ = counted_ = bytes;
-  limits_.AddWaiter({.owner = this,
-                     .bytes = bytes,
-                     .parses = false,
-                     .on_turn = [on_turn = std::move(on_turn)](bool) mutable { on_turn(); }});
+  pool_.AddWaiter({.owner = this,
+                   .bytes = bytes,
+                   .parses = false,
+                   .on_turn = [on_turn = std::move(on_turn)](bool) mutable { on_turn(); }});
 }
 
 bool Charge::StopWaiting() {
-  if (!limits_.RemoveWaiter(this)) return false;
+  if (!pool_.RemoveWaiter(this)) return false;
   bytes_ = counted_ = 0;
   return true;
 }
 
-absl::Status CallLimits::NoRoom() const {
+absl::Status MemoryPool::NoRoom() const {
   return storage::PastLimit(storage::kOutOfMemory,
                             "requests, results and unread replies need too much memory",
-                            "max-call-memory", options_.max_memory);
+                            "max-call-memory", max_memory_);
 }
 
 }  // namespace inkwell::server

@@ -1,4 +1,4 @@
-#include "server/grpc/listeners.h"
+#include "server/listeners/listeners.h"
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_join.h>
@@ -6,10 +6,15 @@
 #include <arpa/inet.h>
 #include <grpcpp/security/server_credentials.h>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "base/text.h"
 #include "base/transport.h"
-#include "server/grpc/tls.h"
+#include "base/unix_address.h"
+#include "server/listeners/tls.h"
 
 namespace inkwell::server {
 namespace {
@@ -20,6 +25,13 @@ bool IsLoopback(const std::string& host) {
   in_addr address{};
   return host == "localhost" || host == "[::1]" ||
          (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+}
+
+size_t RaiseDescriptorLimit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
 }  // namespace
@@ -38,13 +50,8 @@ std::optional<HostPort> HostPort::Parse(std::string_view text) {
 absl::StatusOr<Listeners> Listeners::Check(const Flags& flags) {
   Listeners listeners(flags);
   for (const std::string& address : flags.listen) {
-    std::string_view path = address;
-    if (absl::ConsumePrefix(&path, "unix:")) {
-      if (path.starts_with("///")) path.remove_prefix(2);
-      ABSL_RETURN_IF_ERROR(CheckSocketIsFree(listeners.sockets_.emplace_back(path)));
-    } else {
-      ABSL_RETURN_IF_ERROR(listeners.AddTcp(address));
-    }
+    const std::optional<std::string_view> path = SocketPathOf(address);
+    ABSL_RETURN_IF_ERROR(path ? listeners.AddSocket(*path) : listeners.AddTcp(address));
   }
   if (!flags.socket_group.empty()) {
     ABSL_ASSIGN_OR_RETURN(listeners.socket_group_, FindGroup(flags.socket_group));
@@ -53,6 +60,17 @@ absl::StatusOr<Listeners> Listeners::Check(const Flags& flags) {
     ABSL_ASSIGN_OR_RETURN(listeners.tcp_credentials_, TlsCredentials(flags));
   }
   return listeners;
+}
+
+absl::Status Listeners::AddSocket(std::string_view path) {
+  ABSL_RETURN_IF_ERROR(CheckSocketIsFree(sockets_.emplace_back(path)));
+  if (!flags_.framed_socket) return absl::OkStatus();
+  const std::string framed = FramedSocketPath(path);
+  if (framed.size() <= kMaxSocketPath)
+    return CheckSocketIsFree(framed_sockets_.emplace_back(framed));
+  spdlog::warn("{} is too long for a socket, so clients will use gRPC, which is slower",
+               Printable(framed));
+  return absl::OkStatus();
 }
 
 absl::Status Listeners::AddTcp(std::string_view address) {
@@ -79,8 +97,27 @@ Gate::Defaults Listeners::roles() const {
           .network = certificate_is_enough ? flags_.tls_client_role : Role::kNobody};
 }
 
+// Connections must leave descriptors for the database and its temporary files.
+size_t Listeners::ConnectionsForEach() const {
+  constexpr size_t kFixedDescriptors = 128;
+  constexpr size_t kDescriptorsOfReader = 4;
+  const size_t descriptors = RaiseDescriptorLimit();
+  const size_t readers = flags_.settings.readers + flags_.settings.max_snapshots;
+  const size_t kept = std::min(descriptors / 2, kFixedDescriptors + kDescriptorsOfReader * readers);
+  const size_t possible = (descriptors - kept) / (flags_.listen.size() + framed_sockets_.size());
+  if (possible < flags_.max_connections) {
+    spdlog::warn("a limit of {} open files lowers --max-connections to {}", descriptors, possible);
+  }
+  return std::min(possible, flags_.max_connections);
+}
+
 absl::StatusOr<std::unique_ptr<grpc::Server>> Listeners::Start(grpc::ServerBuilder& builder) {
   const SocketDirectoryLock lock(sockets_);
+  // These come first: a client that finds only the gRPC socket stays with it.
+  for (const std::filesystem::path& socket : framed_sockets_) {
+    ABSL_ASSIGN_OR_RETURN(framed_listening_.emplace_back(), ListenInPlaceOfStale(socket));
+    open_sockets_[socket] = FileId::At(socket.c_str());
+  }
   for (const std::filesystem::path& socket : sockets_) {
     ABSL_RETURN_IF_ERROR(CheckSocketIsFree(socket));
     builder.AddListeningPort("unix:" + socket.string(), grpc::InsecureServerCredentials());
@@ -101,11 +138,23 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listeners::Start(grpc::ServerBuild
 }
 
 absl::Status Listeners::OpenSockets() {
+  for (const std::filesystem::path& socket : framed_sockets_) {
+    ABSL_RETURN_IF_ERROR(SetSocketAccess(socket, flags_.socket_mode, socket_group_));
+  }
   for (const std::filesystem::path& socket : sockets_) {
     ABSL_RETURN_IF_ERROR(SetSocketAccess(socket, flags_.socket_mode, socket_group_));
     open_sockets_[socket] = FileId::At(socket.c_str());
   }
   return absl::OkStatus();
+}
+
+void Listeners::RemoveFramedSockets() {
+  for (const std::filesystem::path& socket : framed_sockets_) {
+    const auto ours = open_sockets_.find(socket);
+    if (ours != open_sockets_.end() && FileId::At(socket.c_str()) == ours->second) {
+      unlink(socket.c_str());
+    }
+  }
 }
 
 void Listeners::LogLostSockets() {

@@ -1,12 +1,10 @@
-#include "server/grpc/unix_socket.h"
+#include "server/listeners/unix_socket.h"
 
 #include <absl/strings/numbers.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <sys/file.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <set>
@@ -20,13 +18,8 @@ fs::path DirectoryOf(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-bool IsStale(const sockaddr_un& address) {
-  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  const bool refused =
-      connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0 &&
-      errno == ECONNREFUSED;
-  close(probe);
-  return refused;
+bool IsStale(std::string_view path) {
+  return ConnectToSocket(path).status() == absl::ErrnoToStatus(ECONNREFUSED, path);
 }
 
 }  // namespace
@@ -37,12 +30,9 @@ absl::Status CheckSocketIsFree(const fs::path& socket) {
   if (path.empty() || path.starts_with("//") || path.find_first_of("%?#") != path.npos) {
     return kCannotListen("unix:", path, " needs a path, without %, ? or #");
   }
-  sockaddr_un target{.sun_family = AF_UNIX};
-  if (path.size() >= sizeof(target.sun_path)) {
-    return kCannotListen("a socket path has at most ", sizeof(target.sun_path) - 1,
-                         " bytes: ", path);
+  if (path.size() > kMaxSocketPath) {
+    return kCannotListen("a socket path has at most ", kMaxSocketPath, " bytes: ", path);
   }
-  path.copy(target.sun_path, path.size());
   std::error_code error;
   if (!fs::is_directory(DirectoryOf(path), error)) {
     return kCannotListen("the directory of the socket ", path, " does not exist");
@@ -50,8 +40,16 @@ absl::Status CheckSocketIsFree(const fs::path& socket) {
   const fs::file_status found = fs::symlink_status(path, error);
   if (!fs::exists(found)) return absl::OkStatus();
   if (!fs::is_socket(found)) return kCannotListen(path, " exists and is not a socket");
-  if (!IsStale(target)) return kCannotListen("another daemon is already listening on ", path);
+  if (!IsStale(path)) return kCannotListen("another daemon is already listening on ", path);
   return absl::OkStatus();
+}
+
+absl::StatusOr<Descriptor> ListenInPlaceOfStale(const fs::path& socket) {
+  ABSL_RETURN_IF_ERROR(CheckSocketIsFree(socket));
+  unlink(socket.c_str());
+  absl::StatusOr<Descriptor> listening = ListenOnSocket(socket.native());
+  if (!listening.ok()) return kCannotListen("cannot listen on ", listening.status().message());
+  return listening;
 }
 
 absl::StatusOr<gid_t> FindGroup(const std::string& group) {

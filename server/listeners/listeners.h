@@ -10,9 +10,10 @@
 #include <vector>
 
 #include "base/file_id.h"
+#include "base/poller.h"
 #include "server/calls/gate.h"
 #include "server/config/flags.h"
-#include "server/grpc/unix_socket.h"
+#include "server/listeners/unix_socket.h"
 
 namespace inkwell::server {
 
@@ -31,11 +32,19 @@ class Listeners {
   static absl::StatusOr<Listeners> Check(const Flags& flags);
 
   Gate::Defaults roles() const;
+  bool has_framed() const { return !framed_sockets_.empty(); }
   bool has_network() const { return !tcp_.empty(); }
 
-  // Builds and starts the server. Its sockets are private until OpenSockets.
+  // --max-connections, or as many as the limit on open files allows, which this raises.
+  size_t ConnectionsForEach() const;
+
+  // Builds and starts the gRPC server, and listens on the framed sockets. All sockets are private
+  // until OpenSockets.
   absl::StatusOr<std::unique_ptr<grpc::Server>> Start(grpc::ServerBuilder& builder);
+  std::vector<Descriptor> TakeFramedSockets() { return std::move(framed_listening_); }
   absl::Status OpenSockets();
+  // Call it while they still listen. gRPC removes its own.
+  void RemoveFramedSockets();
 
   // Logs each socket that has been deleted or replaced since then, once.
   void LogLostSockets();
@@ -45,10 +54,13 @@ class Listeners {
 
  private:
   explicit Listeners(const Flags& flags) : flags_(flags) {}
+  absl::Status AddSocket(std::string_view path);
   absl::Status AddTcp(std::string_view address);
 
   const Flags& flags_;
   std::vector<std::filesystem::path> sockets_;
+  std::vector<std::filesystem::path> framed_sockets_;
+  std::vector<Descriptor> framed_listening_;
   std::map<std::filesystem::path, std::optional<FileId>> open_sockets_;
   std::optional<gid_t> socket_group_;
   std::shared_ptr<grpc::ServerCredentials> tcp_credentials_ = grpc::InsecureServerCredentials();

@@ -1,11 +1,11 @@
-#include "server/grpc/tls.h"
+#include "server/listeners/tls.h"
 
 #include <grpcpp/security/tls_certificate_provider.h>
 #include <grpcpp/security/tls_credentials_options.h>
 #include <openssl/pem.h>
 
 #include "base/file.h"
-#include "server/grpc/unix_socket.h"
+#include "server/listeners/unix_socket.h"
 
 namespace inkwell::server {
 namespace {
