@@ -85,6 +85,8 @@ void SessionCall::StepDone() {
 }
 
 void SessionCall::SessionEnded(absl::Status status) {
+  // A reply that was refused is not counted, and thousands could wait for the loop.
+  if (!status.ok()) reply_.reset();
   loop().Post([this, status = std::move(status)] {
     const Hold hold = std::move(session_hold_);
     status.ok() && reply_ ? FinishWith(*std::move(reply_)) : Finish(status);

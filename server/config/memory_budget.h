@@ -18,22 +18,27 @@ inline size_t DefaultMemoryLimit(std::optional<size_t> of_control_group) {
 }
 
 struct MemoryBudget {
-  explicit MemoryBudget(size_t limit)
-      : calls(limit / 4),
-        sql(limit / 16 * 3),
-        writer_cache(std::min(limit / 32 * 3, 48 * storage::kMiB)),
-        quick_reader_caches(std::min(limit / 16, 32 * storage::kMiB)),
-        request_size(std::min(limit / 16, 32 * storage::kMiB)),
-        snapshots(std::min<size_t>(limit / (8 * storage::kMiB), 64)),
-        places(std::min<size_t>(limit / (128 * storage::kKiB), 4096)) {}
+  // For the program itself, its threads, and what the allocator holds in reserve.
+  static constexpr size_t kFixed = 64 * storage::kMiB;
 
+  explicit MemoryBudget(size_t limit)
+      : shared(limit - kFixed),
+        calls(shared / 7 * 2),
+        sql(shared / 14 * 3),
+        writer_cache(std::min(shared / 28 * 3, 48 * storage::kMiB)),
+        quick_reader_caches(std::min(shared / 14, 32 * storage::kMiB)),
+        request_size(std::min(shared / 14, 32 * storage::kMiB)),
+        snapshots(std::min<size_t>(shared / (7 * storage::kMiB), 64)),
+        places(std::min<size_t>(shared / (224 * storage::kKiB), 4096)) {}
+
+  size_t shared;
   size_t calls;  // gRPC's buffers take half as much again.
   size_t sql;
   size_t writer_cache;
   size_t quick_reader_caches;
   size_t request_size;
   size_t snapshots;
-  size_t places;  // For calls, and for connections.
+  size_t places;  // For calls, whose small messages are never refused, and for connections.
 };
 
 }  // namespace inkwell::server

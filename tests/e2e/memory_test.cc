@@ -23,10 +23,10 @@ class MemoryLimitTest : public DaemonTest {
 TEST_F(MemoryLimitTest, TheOtherLimitsFollowUnlessTheyAreGiven) {
   Restart({"--memory-limit=256MiB", "--max-snapshots=50"});
   EXPECT_THAT(FlagsInEffect(),
-              IsSupersetOf({Pair("max-call-memory", "64MiB"), Pair("max-sql-memory", "48MiB"),
-                            Pair("max-request-size", "16MiB"), Pair("max-calls", "2048"),
+              IsSupersetOf({Pair("max-call-memory", "54MiB"), Pair("max-sql-memory", "41MiB"),
+                            Pair("max-request-size", "13MiB"), Pair("max-calls", "877"),
                             Pair("max-snapshots", "50")}));
-  EXPECT_THAT(Try("SELECT length(?1)", Blob(std::string(17 << 20, 'x'))),
+  EXPECT_THAT(Try("SELECT length(?1)", Blob(std::string(14 << 20, 'x'))),
               Fails(Code::kResourceExhausted, "REQUEST_TOO_LARGE"));
 }
 

@@ -43,7 +43,7 @@ TEST_F(ConnectionsTest, AThousandAreServedWhateverTheSoftLimitOnDescriptors) {
   LimitDescriptors(0, 256);
   RestartWith({});
   LimitDescriptors(0);
-  const int count = QuickOrLong(1000, 3000);
+  const int count = Streams();
   Crowd crowd(daemon, {kPipeline, PipelineOf(ExecuteCall(Sql("SELECT 1")))}, count, count);
   EXPECT_EQ(crowd.Await(&Crowd::Tally::answered, count).ended, 0);
   ExpectServed();

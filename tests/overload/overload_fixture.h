@@ -31,14 +31,16 @@ inline grpc::ByteBuffer PipelineOf(const v1::Call& call, int times = 1) {
 }
 
 // Every test ends with a daemon that still serves, and whose memory and threads stayed within a
-// cap. The long form has the limits that follow from that cap, and the quick form smaller ones.
+// cap. The long form has the limits that follow from that cap, and the quick form smaller sizes.
 class OverloadTest : public DaemonTest {
  protected:
   static constexpr int kMemoryLimitMiB = 256;
 
-  static size_t MaxCallMemory() { return QuickOrLong(48, 64) * kMiB; }
-  static size_t MaxRequestSize() { return QuickOrLong(4, 16) * kMiB; }
-  static int MaxSnapshots() { return QuickOrLong(8, 32); }
+  static size_t MaxCallMemory() { return QuickOrLong(48, 54) * kMiB; }
+  static size_t MaxRequestSize() { return QuickOrLong(4, 13) * kMiB; }
+  static int MaxSnapshots() { return QuickOrLong(8, 27); }
+  // In the long form, nearly all the places for streams and connections.
+  static int Streams() { return QuickOrLong(1000, 860); }
 
   void SetUp() override {
     ASSERT_NO_FATAL_FAILURE(RestartWith({}));
@@ -60,7 +62,7 @@ class OverloadTest : public DaemonTest {
     flags.push_back(absl::StrCat("--memory-limit=", kMemoryLimitMiB, "MiB"));
     if (!IsLongForm()) {
       for (const std::string_view small :
-           {"--max-request-size=4MiB", "--max-call-memory=48MiB", "--max-snapshots=8"}) {
+           {"--max-request-size=4MiB", "--max-call-memory=48MiB", "--max-snapshots=8", "--max-calls=2048", "--max-connections=2048"}) {
         const auto overrides = [&](const std::string& flag) {
           return flag.starts_with(small.substr(0, small.find('=')));
         };

@@ -38,7 +38,8 @@ class StatementsTest : public OverloadTest {
 };
 
 TEST_F(StatementsTest, OneValueOfGigabytesIsRefused) {
-  if (!IsLongForm()) RestartWith({"--max-value-size=1MiB"});
+  // Within --max-sql-memory, which would otherwise refuse the doubling first.
+  RestartWith({QuickOrLong("--max-value-size=1MiB", "--max-value-size=4MiB")});
   ExpectRefused("SELECT zeroblob(2000000000)", "max-value-size");
   ExpectRefused(
       "WITH RECURSIVE t(s) AS (SELECT 'x' UNION ALL SELECT s || s FROM t) SELECT max(length(s)) "

@@ -12,8 +12,6 @@ constexpr char kShedLog[] = "calls whose clients do not read";
 
 class StreamsTest : public OverloadTest {
  protected:
-  static int Streams() { return QuickOrLong(1000, 4000); }
-
   static grpc::ByteBuffer Beginning(v1::TransactRequest::Begin begin) {
     v1::TransactRequest request;
     request.set_begin(begin);
@@ -99,7 +97,7 @@ TEST_F(StreamsTest, OnePipelineThatDoesNotReadIsMadeToWait) {
 }
 
 TEST_F(StreamsTest, ManyPipelinesThatDoNotReadAreShed) {
-  const int count = QuickOrLong(60, 1000);
+  const int count = QuickOrLong(60, (Streams() - 10) / 2);
   const auto unread = [](std::string_view sql) {
     return Conduct{.method = kPipeline,
                    .message = PipelineOf(ExecuteCall(Sql(sql), 600'000), 20),
