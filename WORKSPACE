@@ -20,6 +20,7 @@ sdk(
             "absl_str_format",
             "absl_synchronization",
         ],
+        "absl_time": ["absl_time"],
         "crypto": ["libcrypto"],
         "grpc": [
             "grpc++",

@@ -12,6 +12,7 @@ inline constexpr ErrorKind kInvalidRequest{Code::kInvalidArgument, "INVALID_REQU
 inline constexpr ErrorKind kInvalidSql{Code::kInvalidArgument, "INVALID_SQL"};
 inline constexpr ErrorKind kInvalidBinding{Code::kInvalidArgument, "INVALID_BINDING"};
 inline constexpr ErrorKind kInvalidValue{Code::kInvalidArgument, "INVALID_VALUE"};
+inline constexpr ErrorKind kInexactSql{Code::kInvalidArgument, "INEXACT_SQL"};
 inline constexpr ErrorKind kInvalidPlan{Code::kInvalidArgument, "INVALID_PLAN"};
 inline constexpr ErrorKind kWriteInRead{Code::kInvalidArgument, "WRITE_IN_READ"};
 inline constexpr ErrorKind kUnknownSavepoint{Code::kInvalidArgument, "UNKNOWN_SAVEPOINT"};

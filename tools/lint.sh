@@ -22,7 +22,7 @@ tidy() {
   bazel build //proto:health_sources //proto:messages_sources //proto:stubs_sources $units
   sed -E 's|^//(.*):|bazel-bin/\1/|' <<<"$units" |
     xargs -P "$(nproc)" -I{} "$tools/clang-tidy" --quiet --config-file=.clang-tidy {} -- \
-      -std=c++23 -DNDEBUG -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL \
+      -std=c++23 -DNDEBUG -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL -DSQLITE_ENABLE_PREUPDATE_HOOK \
       --target="$("$sdk/bin/gcc" -dumpmachine)" --gcc-toolchain="$sdk" \
       --sysroot="$("$sdk/bin/gcc" -print-sysroot)" \
       -iquote . -isystem bazel-bin/proto -isystem "$sdk/include"

@@ -1,6 +1,6 @@
 """Packs the built programs and what they need into a tarball that runs wherever it is unpacked.
 
-Usage, from the root of the sources: package.py DAEMON COMMAND OUTPUT_DIRECTORY
+Usage, from the root of the sources: package.py DAEMON COMMAND EXTENSION OUTPUT_DIRECTORY
 """
 
 import json
@@ -89,18 +89,19 @@ def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     return entry.replace(uid=0, gid=0, uname="root", gname="root", mode=mode, deep=False)
 
 
-def package(daemon: Path, command: Path, directory: Path) -> Path:
+def package(daemon: Path, command: Path, extension: Path, directory: Path) -> Path:
     prefix = Path(output_of("patchelf", "--print-rpath", daemon).split(":")[0]).parent
     sdk = prefix.resolve()
     version = output_of(daemon, "--version").split()[-1]
     name = f"inkwell-{version}-linux-{output_of('uname', '-m')}"
-    libraries = libraries_of([daemon, command], sdk)
+    libraries = libraries_of([daemon, command, extension], sdk)
     with tempfile.TemporaryDirectory() as staging:
         tree = Path(staging)
         for program in (daemon, command):
             install_binary(program, tree / "bin" / program.name, "$ORIGIN/../lib", prefix)
         for soname, library in libraries.items():
             install_binary(library, tree / "lib" / soname, "$ORIGIN", prefix)
+        install_binary(extension, tree / "lib" / extension.name, "$ORIGIN", prefix)
         install_licences(libraries.values(), sdk, tree / "licenses")
         for source in Path("proto/inkwell").rglob("*.proto"):
             (tree / source.parent).mkdir(parents=True, exist_ok=True)

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <string>
 
+#include "storage/exact/sql_values.h"
 #include "storage/functions/regexp.h"
 #include "storage/functions/series.h"
-#include "storage/functions/sql_values.h"
 
 namespace inkwell::storage {
 namespace {
@@ -23,10 +23,6 @@ void RandomUuid(sqlite3_context* context, int /*count*/, sqlite3_value** /*argum
   for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
   sqlite3_result_text(context, text.data(), static_cast<int>(text.size()),
                       SQLITE_TRANSIENT);  // NOLINT: SQLite's own cast.
-}
-
-void RefuseArguments(sqlite3_context* context, int /*count*/, sqlite3_value** /*arguments*/) {
-  FailFunction(context, "wrong number of arguments");
 }
 
 struct CommonFunction {

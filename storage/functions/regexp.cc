@@ -8,7 +8,7 @@
 #include <memory>
 #include <string_view>
 
-#include "storage/functions/sql_values.h"
+#include "storage/exact/sql_values.h"
 
 namespace inkwell::storage {
 namespace {

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <utility>
 
-#include "storage/functions/sql_values.h"
+#include "storage/exact/sql_values.h"
 
 namespace inkwell::storage {
 namespace {

@@ -134,6 +134,27 @@ absl::Status CheckForeignKeys(Connection& connection, v1::CheckResponse& respons
   return CheckEachTable(connection, "the foreign keys of", check_of, response);
 }
 
+// Another program may have stored them. Malformed text sorts after all values, from '' on.
+absl::Status CheckExactValues(Connection& connection, v1::CheckResponse& response) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> tables, TablesWithExactSql(connection));
+  for (const std::string& table : tables) {
+    const absl::StatusOr<exactness::TableType> type = ReadTableType(connection, table);
+    if (NeedsMissingCode(type.status())) continue;  // The check of integrity names it.
+    ABSL_RETURN_IF_ERROR(type.status());
+    for (const exactness::ColumnType& column : type->columns) {
+      if (column.exact == ExactKind::kNone) continue;
+      const std::string name = QuoteIdentifier(column.name);
+      ABSL_ASSIGN_OR_RETURN(const std::string found,
+                            connection.QueryText(absl::StrCat(
+                                "SELECT count(*) || ', such as ' || quote(min(", name, ")) FROM ",
+                                QuoteIdentifier(table), " WHERE ", name, " >= ''")));
+      if (found.starts_with("0,")) continue;
+      AddFinding(absl::StrCat("malformed values in ", column.FullName(), ": ", found), response);
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckHistories(Connection& connection, v1::CheckResponse& response) {
   ABSL_ASSIGN_OR_RETURN(const auto history, ReadHistory(connection, ""));
   response.mutable_migrations()->Assign(history.begin(), history.end());
@@ -158,6 +179,7 @@ absl::Status CheckDatabase(Connection& connection, const v1::CheckRequest& /*req
   response.set_engine_version(EngineVersion());
   for (const auto& [subject, check] :
        {std::pair("integrity", &CheckIntegrity), std::pair("foreign keys", &CheckForeignKeys),
+        std::pair("exact columns", &CheckExactValues),
         std::pair("module histories", &CheckHistories)}) {
     absl::Status status = check(connection, response);
     if (status.ok()) continue;

@@ -41,6 +41,7 @@ class SourceBuilder {
       term->ascii = true;
     }
     const std::string& table = origin_.mapping ? origin_.mapping->table() : source_.table();
+    ABSL_RETURN_IF_ERROR(NoteExactColumns(table));
     Scope scope;
     scope.select.from.push_back({.table = {"main.", Sql::Name(table), " AS ", Sql::Name(alias_)}});
     scope.sole_table = {table, alias_};
@@ -117,6 +118,23 @@ class SourceBuilder {
     if (mapping.partitioned()) origin_.identity.push_back(fields_[mapping.partition_index()].term);
     AddStamp(kGraphColumn, mapping.graph_id());
     AddStamp(kShapeColumn, mapping.shape_id());
+    return absl::OkStatus();
+  }
+
+  absl::Status NoteExactColumns(const std::string& table) {
+    const auto kind_of = [](const Field& field) { return KindOfCollation(field.term.collation()); };
+    if (std::ranges::all_of(fields_, [&](auto& f) { return kind_of(f) == ExactKind::kNone; })) {
+      return absl::OkStatus();
+    }
+    Connection& connection = compilation_.connection;
+    ABSL_ASSIGN_OR_RETURN(compilation_.dependencies.schema_version, SchemaVersion(connection));
+    ABSL_ASSIGN_OR_RETURN(const exactness::TableType type, ReadTableType(connection, table));
+    for (Field& field : fields_) {
+      field.term.exact = std::ranges::any_of(type.columns, [&](const auto& column) {
+        return column.exact != ExactKind::kNone && column.exact == kind_of(field) &&
+               absl::EqualsIgnoreCase(column.name, field.term.column);
+      });
+    }
     return absl::OkStatus();
   }
 

@@ -220,6 +220,7 @@ absl::StatusOr<Typed> ExpressionCompiler::Compare(const Comparison& comparison,
   ABSL_ASSIGN_OR_RETURN(Term right, Value(comparison.right(), path + ".comparison.right"));
   WidenIfInteger(left, right);
   WidenIfInteger(right, left);
+  right.exact |= left.exact;
   if (ordered == nullptr) {
     ABSL_RETURN_IF_ERROR(CheckHasEquality(left, path));
     ABSL_RETURN_IF_ERROR(CheckHasEquality(right, path));

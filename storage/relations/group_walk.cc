@@ -55,13 +55,12 @@ absl::StatusOr<std::vector<Index::Column>> RowLocator(Connection& connection,
 }
 
 bool CanBeIndexed(const Term& term) {
-  return !term.column.empty() && term.definite() && term.domain != Domain::kDecimal &&
-         term.domain != Domain::kInstant;
+  return !term.column.empty() && term.definite() && !IsSharedCollation(term.collation());
 }
 
 bool Serves(const Index::Column& column, const Term& term) {
   return CanBeIndexed(term) && absl::EqualsIgnoreCase(column.name, term.column) &&
-         absl::EqualsIgnoreCase(column.collation, "BINARY");
+         absl::EqualsIgnoreCase(column.collation, term.exact ? term.collation() : "BINARY");
 }
 
 // How an index serves a representative.

@@ -78,8 +78,7 @@ absl::StatusOr<v1::Row> RowDecoder::SortKeys() const {
 }
 
 absl::Status RowDecoder::Decode(int column, const Cell& cell, v1::Value& value) const {
-  absl::Status status = codec(column).Decode(cell, value);
-  return status.ok() ? status : About("column", codec(column).name(), status);
+  return DecodeColumn(statement_, column, codec(column), cell, value);
 }
 
 absl::Status RowDecoder::Broken(int column, std::string_view how) const {

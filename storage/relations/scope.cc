@@ -1,5 +1,7 @@
 #include "storage/relations/scope.h"
 
+#include "storage/exact/exact_sql.h"
+
 namespace inkwell::storage::relations {
 namespace {
 
@@ -35,18 +37,22 @@ Term Term::Of(v1::Contract contract, Sql value) {
   return term;
 }
 
-Sql Term::Collated() const {
+const char* Term::collation() const {
   switch (domain) {
     case Domain::kDecimal:
-      return {value, " COLLATE decimal"};
+      return exact ? kExactDecimal : "decimal";
     case Domain::kInstant:
-      return {value, " COLLATE instant"};
+      return exact ? kExactInstant : "instant";
     case Domain::kString:
     case Domain::kDate:
-      return {value, " COLLATE BINARY"};
+      return "BINARY";
     default:
-      return value;
+      return "";
   }
+}
+
+Sql Term::Collated() const {
+  return *collation() == '\0' ? value : Sql{value, " COLLATE ", collation()};
 }
 
 Sql OrderBy(std::span<const OrderKey> keys) {

@@ -40,6 +40,8 @@ struct Term {
   Sql Presence() const { return optional() ? presence : "1"; }
   // The value with the collation of its domain.
   Sql Collated() const;
+  // Empty for a number.
+  const char* collation() const;
 
   Sql value;  // NULL if it is null or missing.
   Sql presence = "1";
@@ -53,6 +55,7 @@ struct Term {
   std::vector<JoinId> left_joins;  // It is missing unless all of these have matched.
   bool stored_presence = false;    // `presence` reads a column, which a result must check.
   bool ascii = false;
+  bool exact = false;  // It comes from an exact column, whose index needs that collation.
   bool fixed = false;  // Equal in all rows.
 };
 

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "storage/dotnet/strings.h"
@@ -46,8 +47,9 @@ Cell TextIn(std::string& scratch, std::string text) {
 
 absl::StatusOr<Cell> EncodeDecimal(std::string_view text, std::string& scratch) {
   ABSL_ASSIGN_OR_RETURN(const Decimal decimal, Decimal::Parse(text));
-  // Any other text that parses is in the stored form already.
-  return decimal.AsInt64() ? TextIn(scratch, decimal.ToString()) : text;
+  Decimal::Buffer buffer;
+  const std::string_view stored = decimal.Write(buffer);
+  return stored == text ? text : TextIn(scratch, std::string(stored));
 }
 
 absl::StatusOr<Cell> EncodeInstant(std::string_view text, std::string& scratch) {
@@ -185,10 +187,43 @@ absl::StatusOr<Cell> Codec::EncodeInteger(const v1::Value& value) const {
   return integer;
 }
 
-absl::Status Codec::Decode(const Cell& cell, v1::Value& value) const {
+const Codec& Codec::OrNull(v1::ScalarKind kind) {
+  static const auto& codecs = *new auto([] {
+    std::vector<Codec> each;
+    v1::Contract contract;
+    contract.set_nullable(true);
+    for (int number = 0; number <= v1::ScalarKind_MAX; ++number) {
+      contract.set_kind(static_cast<v1::ScalarKind>(number));
+      each.push_back(Codec(contract));
+    }
+    return each;
+  }());
+  return codecs[kind];
+}
+
+absl::Status Codec::Decode(const Cell& cell, v1::Value& value, Forms forms) const {
+  const auto* text = std::get_if<std::string_view>(&cell);
+  if (forms == Forms::kOfExactColumn && text != nullptr && DecodeAnyForm(*text, value)) {
+    return absl::OkStatus();
+  }
   const absl::Status status = DecodeOrExplain(cell, value);
   if (status.ok()) return absl::OkStatus();
   return kBrokenContract("the stored value breaks its contract: ", ToError(status).message());
+}
+
+bool Codec::DecodeAnyForm(std::string_view text, v1::Value& value) const {
+  if (stored_kind_ == v1::SCALAR_KIND_DECIMAL) {
+    const Outcome<Decimal> decimal = Decimal::Read(text);
+    Decimal::Buffer buffer;
+    if (decimal) value.set_decimal(decimal->Write(buffer));
+    return decimal.has_value();
+  }
+  if (stored_kind_ != v1::SCALAR_KIND_INSTANT && stored_kind_ != v1::SCALAR_KIND_DATE_TIME) {
+    return false;
+  }
+  const Outcome<Instant> instant = Instant::ReadInSql(text);
+  if (instant) value.set_instant(instant->ToString());
+  return instant.has_value();
 }
 
 absl::Status Codec::DecodeOrExplain(const Cell& cell, v1::Value& value) const {

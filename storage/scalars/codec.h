@@ -25,11 +25,17 @@ class Codec {
   // Fails with kInvalidRequest. The name is kept, but not checked.
   static absl::StatusOr<Codec> For(const v1::Contract& contract);
 
+  // For a result that has a kind and no contract. It has no name.
+  static const Codec& OrNull(v1::ScalarKind kind);
+
   // As the plain Encode, for a value that fits. Any other is kInvalidValue.
   absl::StatusOr<Cell> Encode(const v1::Value& value, std::string& scratch) const;
 
+  // An exact column keeps what SQL gave it, such as 1E-8 or an instant that ends in Z.
+  enum class Forms { kStored, kOfExactColumn };
+
   // Sets `value` to one that Encode takes, or fails with kBrokenContract.
-  absl::Status Decode(const Cell& cell, v1::Value& value) const;
+  absl::Status Decode(const Cell& cell, v1::Value& value, Forms forms = Forms::kStored) const;
 
   const std::string& name() const { return name_; }
   v1::ScalarKind kind() const { return kind_; }
@@ -41,6 +47,7 @@ class Codec {
   explicit Codec(const v1::Contract& contract);
 
   absl::StatusOr<Cell> EncodeInteger(const v1::Value& value) const;
+  bool DecodeAnyForm(std::string_view text, v1::Value& value) const;
   absl::Status DecodeOrExplain(const Cell& cell, v1::Value& value) const;
   absl::Status DecodeInteger(int64_t integer, v1::Value& value) const;
   absl::Status DecodeText(std::string_view text, v1::Value& value) const;

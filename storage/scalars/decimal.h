@@ -3,27 +3,49 @@
 #include <absl/numeric/int128.h>
 #include <absl/status/statusor.h>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "storage/scalars/outcome.h"
+
 namespace inkwell::storage {
 
-// A .NET decimal: `coefficient` divided by ten to the power of `scale`. Parsing never rounds,
-// keeps the scale as written, and allocates only to report kInvalidValue.
+// The parts of -?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]{1,4})?, of any size.
+struct DecimalText {
+  static std::optional<DecimalText> Split(std::string_view text);
+
+  // -1, 0 or 1, by value.
+  static int Compare(const DecimalText& a, const DecimalText& b);
+
+  bool negative = false;
+  std::string_view whole;
+  std::string_view fraction;
+  std::optional<int> exponent;
+  uint64_t digits = 0;  // All of them as one number, which may have wrapped.
+};
+
+// A .NET decimal: `coefficient` divided by ten to the power of `scale`. Parsing never rounds, and
+// keeps the scale as written.
 struct Decimal {
   static constexpr int kMaxScale = 28;
   static constexpr absl::uint128 kMaxCoefficient = absl::MakeUint128(UINT32_MAX, UINT64_MAX);
+  using Buffer = std::array<char, 33>;
 
-  // -?(0|[1-9][0-9]*)(\.[0-9]+)?, within the limits above.
+  // A DecimalText within the limits above.
+  static Outcome<Decimal> Read(std::string_view text);
+  // The same, failing with kInvalidValue.
   static absl::StatusOr<Decimal> Parse(std::string_view text);
-  // The same, but for a negative zero.
+  // The same, but for an exponent and a negative zero.
   static absl::StatusOr<Decimal> ParseStored(std::string_view text);
 
   // The value, if it is whole and in range.
   std::optional<int64_t> AsInt64() const;
-  // The stored form: AsInt64() if there is one, and otherwise every digit of the scale.
+  // The stored form: AsInt64() if there is one, and otherwise every digit of the scale. A NUL
+  // follows it in `buffer`.
+  std::string_view Write(Buffer& buffer) const;
   std::string ToString() const;
 
   bool negative = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/packed_reader.h"
+#include "storage/exactness/uses.h"
 #include "storage/sql/contracts.h"
 
 namespace inkwell::storage {
@@ -80,7 +81,7 @@ absl::Status Binder::BindByName(const Bindings& bindings,
                                 std::span<const v1::StatementResult* const> earlier) {
   ABSL_RETURN_IF_ERROR(BindSomeByName(bindings, earlier));
   const auto* open = std::ranges::find(states_, State::kOpen);
-  if (open == states_.end()) return absl::OkStatus();
+  if (open == states_.end()) return Finish();
   const std::string_view hint =
       bindings.empty() ? "; a batch that may be empty needs `is_batch`" : "";
   return AboutParameter(kInvalidBinding("no value is bound to it", hint),
@@ -116,7 +117,7 @@ absl::Status Binder::BindByPosition(const Values& values) {
     while (states_[index] != State::kOpen) ++index;
     ABSL_RETURN_IF_ERROR(Bind(index++, value));
   }
-  return absl::OkStatus();
+  return Finish();
 }
 
 std::vector<std::string> Binder::OpenNames() const {
@@ -164,10 +165,45 @@ absl::StatusOr<int> Binder::IndexOf(std::string_view name) {
                         name);
 }
 
-absl::StatusOr<Cell> Binder::EncodeAt(int index, const v1::Value& value,
-                                      std::string& scratch) const {
+absl::StatusOr<Cell> Binder::EncodeAt(int index, const v1::Value& value, std::string& scratch) {
   const Codec* const codec = codecs_.empty() ? nullptr : codecs_[index];
-  return codec != nullptr ? codec->Encode(value, scratch) : Encode(value, scratch);
+  absl::StatusOr<Cell> cell =
+      codec != nullptr ? codec->Encode(value, scratch) : Encode(value, scratch);
+  const bool plain = statement_.verdict() == nullptr && codec == nullptr && !value.has_decimal() &&
+                     !value.has_guid();
+  if (plain || !cell.ok()) return cell;
+  ABSL_RETURN_IF_ERROR(Admit(index, value, *cell));
+  return cell;
+}
+
+absl::Status Binder::Admit(int index, const v1::Value& value, const Cell& cell) {
+  using exactness::SentAs;
+  SentAs sent_as = SentAs::kItself;
+  if (const auto* text = std::get_if<std::string_view>(&cell)) {
+    // A contract can make a decimal of an integer.
+    if (value.has_decimal() || value.has_integer()) sent_as = SentAs::kDecimal;
+    if (value.has_guid() && exactness::LooksLikeNumber(*text)) sent_as = SentAs::kGuid;
+  }
+  if (statement_.verdict() == nullptr) {
+    if (sent_as == SentAs::kItself) return absl::OkStatus();
+    ABSL_RETURN_IF_ERROR(statement_.RequireVerdict());
+  }
+  const exactness::ParameterRule& rule = statement_.verdict()->parameters[index];
+  if (sent_as == SentAs::kDecimal && rule.compared_as_text) compared_decimals_.insert(index);
+  return rule.Admit(cell, sent_as);
+}
+
+absl::Status Binder::Finish() {
+  if (compared_decimals_.size() == compared_by_value_) return absl::OkStatus();
+  compared_by_value_ = compared_decimals_.size();
+  const std::vector<int> indexes(compared_decimals_.begin(), compared_decimals_.end());
+  ABSL_RETURN_IF_ERROR(statement_.CompareAsDecimals(indexes));
+  for (const int index : indexes) {
+    if (!statement_.verdict()->parameters[index].compared_as_text) continue;
+    return AboutParameter(exactness::ComparedAsText("a decimal", ExactKind::kDecimal),
+                          names_[index]);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Binder::Bind(int index, const v1::Value& value) {

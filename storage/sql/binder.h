@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/status/status.h>
@@ -16,8 +17,9 @@ using Bindings = google::protobuf::RepeatedPtrField<v1::Binding>;
 using Values = google::protobuf::RepeatedPtrField<v1::Value>;
 using Results = google::protobuf::RepeatedPtrField<v1::StatementResult>;
 
-// Gives each parameter of a statement exactly one value, or fails naming the parameter. Values are
-// not copied, so the messages must outlive the statement.
+// Gives each parameter of a statement exactly one value, or fails naming the parameter. A value
+// that the statement would not treat exactly is refused. Values are not copied, so the messages
+// must outlive the statement.
 class Binder {
  public:
   explicit Binder(Statement& statement)
@@ -54,7 +56,9 @@ class Binder {
   absl::StatusOr<int> Claim(std::string_view name, State state);
   absl::StatusOr<int> IndexOf(std::string_view name);
   absl::Status CheckCount(const Values& values) const;
-  absl::StatusOr<Cell> EncodeAt(int index, const v1::Value& value, std::string& scratch) const;
+  absl::StatusOr<Cell> EncodeAt(int index, const v1::Value& value, std::string& scratch);
+  absl::Status Admit(int index, const v1::Value& value, const Cell& cell);
+  absl::Status Finish();
   absl::Status Bind(int index, const v1::Value& value);
 
   Statement& statement_;
@@ -62,7 +66,9 @@ class Binder {
   absl::InlinedVector<State, 32> states_;
   absl::InlinedVector<const Codec*, 8> codecs_;  // By parameter; empty without contracts.
   int claimed_ = 0;
-  std::forward_list<v1::Value> unpacked_;  // What references to packed results are bound to.
+  absl::btree_set<int> compared_decimals_;  // The parameters that must be compared by value.
+  size_t compared_by_value_ = 0;            // How many of them the statement knows of.
+  std::forward_list<v1::Value> unpacked_;   // What references to packed results are bound to.
   std::vector<Cell> encoded_;
   std::vector<std::string> scratches_;
   absl::flat_hash_map<std::string_view, int> indexes_;  // Only if there are many parameters.

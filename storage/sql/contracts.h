@@ -25,4 +25,8 @@ absl::StatusOr<std::vector<const Codec*>> MatchColumns(const Statement& statemen
                                                        std::span<const Codec> of_template,
                                                        std::span<const Codec> of_request);
 
+// Reads a value of a result column with the codec that it was matched with. A failure names it.
+absl::Status DecodeColumn(const Statement& statement, int index, const Codec& codec,
+                          const Cell& cell, v1::Value& value);
+
 }  // namespace inkwell::storage

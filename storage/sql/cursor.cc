@@ -108,7 +108,9 @@ absl::Status Cursor::Open(std::span<const v1::StatementResult* const> earlier) {
   if (!request_.columns().empty()) {
     ABSL_ASSIGN_OR_RETURN(request_codecs_, MakeCodecs("column", request_.columns()));
   }
-  must_match_columns_ = !request_codecs_.empty() || !template_codecs().empty();
+  const exactness::Verdict* const verdict = source_.statement.verdict();
+  must_match_columns_ = !request_codecs_.empty() || !template_codecs().empty() ||
+                        (verdict != nullptr && !verdict->results.empty());
   const bool named = !request_.bindings().empty();
   const bool positional = !request_.args().empty();
   const bool batch = HasBatch(request_);
@@ -253,8 +255,7 @@ absl::Status Cursor::DecodeColumn(int index, const Cell& cell, v1::Value& value)
     Decode(cell, value);
     return absl::OkStatus();
   }
-  absl::Status status = codecs_[index]->Decode(cell, value);
-  return status.ok() ? status : InBatchRow(About("column", codecs_[index]->name(), status));
+  return InBatchRow(storage::DecodeColumn(source_.statement, index, *codecs_[index], cell, value));
 }
 
 }  // namespace inkwell::storage

@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <optional>
 
+#include "storage/exact/exact_sql.h"
 #include "storage/functions/common_sql.h"
 #include "storage/sqlite/frozen_tables.h"
 #include "storage/sqlite/pragma_rules.h"
@@ -113,6 +114,14 @@ void Note(int action, std::string_view first, std::string_view second, Authorize
   }
 }
 
+void NoteUse(int action, std::string_view first, std::string_view second, Authorizer::Uses& uses) {
+  if (action == SQLITE_READ || action == SQLITE_INSERT || action == SQLITE_UPDATE) {
+    if (!uses.tables.contains(first)) uses.tables.emplace(first);
+  } else if (action == SQLITE_FUNCTION) {
+    uses.exact_function |= ResultOfFunction(second) != ExactKind::kNone;
+  }
+}
+
 // DROP TABLE also asks to delete, but compares no entries, and is the way to rebuild such a table.
 Refusal JudgeFrozen(int action, std::string_view name, const Authorizer& authorizer) {
   const bool writes = action == SQLITE_INSERT || action == SQLITE_UPDATE ||
@@ -132,6 +141,10 @@ int Authorizer::Callback(void* self, int action, const char* first, const char* 
                          const char* database, const char* trigger) {
   auto& authorizer = *static_cast<Authorizer*>(self);
   Note(action, absl::NullSafeStringView(first), absl::NullSafeStringView(second), authorizer.seen);
+  if (authorizer.uses != nullptr) {
+    NoteUse(action, absl::NullSafeStringView(first), absl::NullSafeStringView(second),
+            *authorizer.uses);
+  }
   if (action == SQLITE_UPDATE && authorizer.trust == Trust::kUser) {
     authorizer.updates.NoteAssignment(first, second);
   }

@@ -1,6 +1,8 @@
 // What SQL may do.
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <string>
 #include <string_view>
 
@@ -30,6 +32,12 @@ struct Authorizer {
     bool has_long_steps = false;  // A PRAGMA, dbstat or REGEXP.
   };
 
+  // What may bring exact values into a statement.
+  struct Uses {
+    absl::flat_hash_set<std::string> tables;
+    bool exact_function = false;
+  };
+
   explicit Authorizer(const FrozenTables& frozen) : frozen(frozen) {}
 
   // The callback of sqlite3_set_authorizer.
@@ -39,6 +47,7 @@ struct Authorizer {
   const FrozenTables& frozen;
   Trust trust = Trust::kUser;
   Seen seen;
+  Uses* uses = nullptr;  // Set while a user's statement is compiled.
   TokenUpdates updates;  // Of a user's statement.
   std::string refusal;   // Why it last said no.
 };

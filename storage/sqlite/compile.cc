@@ -6,6 +6,7 @@
 
 #include "storage/sqlite/connection.h"
 #include "storage/sqlite/error_position.h"
+#include "storage/sqlite/exact_columns.h"
 #include "storage/sqlite/pragma_rules.h"
 #include "storage/sqlite/quoted_strings.h"
 
@@ -49,7 +50,7 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
     }
     if (sql.contains('\0')) return kInvalidSql("the SQL holds a NUL character");
     // Compiling alone does not notice that another connection has changed the schema.
-    ABSL_RETURN_IF_ERROR(Run("SELECT 1 FROM sqlite_schema LIMIT 0").status());
+    ABSL_RETURN_IF_ERROR(NoticeSchemaChange());
     if (const std::optional<Pragma> pragma = Pragma::Parse(sql)) {
       ABSL_ASSIGN_OR_RETURN(stand_in, StandInFor(*this, *pragma));
     }
@@ -62,10 +63,13 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
   authorizer_.updates.clear();
   const std::string& text = stand_in ? stand_in->sql : program->sql;
   const char* tail = nullptr;
+  Authorizer::Uses uses;
+  if (trust == Trust::kUser) authorizer_.uses = &uses;
   const int code = sqlite3_prepare_v3(handle(), text.c_str(), static_cast<int>(text.size() + 1),
                                       SQLITE_PREPARE_PERSISTENT, &program->handle, &tail);
+  authorizer_.uses = nullptr;
   if (code != SQLITE_OK) {
-    const absl::Status failure = Failure(code);
+    const absl::Status failure = WithAdviceOnType(Failure(code));
     return trust == Trust::kUser ? WithPosition(failure, sql, sqlite3_error_offset(handle()))
                                  : failure;
   }
@@ -84,10 +88,28 @@ absl::StatusOr<std::shared_ptr<Program>> Connection::Compile(std::string_view sq
     program->traits.has_quoted_strings = true;
     ABSL_RETURN_IF_ERROR(CheckQuotedNames(sql));
   }
+  if (trust == Trust::kUser) {
+    ABSL_RETURN_IF_ERROR(JudgeIfExact(*program, uses));
+  }
   program->memory = sql.size() +
                     sqlite3_stmt_status(program->handle, SQLITE_STMTSTATUS_MEMUSED, 0) +
                     sqlite3_column_count(program->handle) * sizeof(ColumnDescription);
   return program;
+}
+
+// SQLite would compile a user's program again by itself, but nothing would then judge it anew.
+absl::Status Connection::NoticeSchemaChange() {
+  if (!schema_probe_) {
+    ABSL_ASSIGN_OR_RETURN(schema_probe_,
+                          Compile("SELECT 1 FROM sqlite_schema LIMIT 0", Trust::kInternal));
+  }
+  absl::Status status = Statement(*this, schema_probe_).RunToEnd();
+  if (std::exchange(schema_probe_->recompiled, false)) {
+    cache_.DropUsersPrograms();
+    exact_schema_ = {};
+  }
+  if (status.ok()) schema_noticed_in_ = generation_;
+  return status;
 }
 
 absl::Status Connection::CheckQuotedNames(std::string_view sql) {

@@ -6,8 +6,8 @@
 #include <thread>
 #include <utility>
 
+#include "storage/exact/exact_sql.h"
 #include "storage/functions/common_sql.h"
-#include "storage/functions/exact_sql.h"
 #include "storage/hooks/immutable_file.h"
 #include "storage/hooks/sql_memory.h"
 #include "storage/hooks/wal_file.h"
@@ -80,6 +80,9 @@ absl::Status Connection::Connect(const char* path) {
 absl::StatusOr<Statement> Connection::Prepare(std::string_view sql, Trust trust) {
   if (MustRefreshFrozen(trust)) {
     ABSL_RETURN_IF_ERROR(frozen_.Refresh(*this));
+  }
+  if (schema_noticed_in_ != generation_ && trust == Trust::kUser && request_ != nullptr) {
+    ABSL_RETURN_IF_ERROR(NoticeSchemaChange());
   }
   std::shared_ptr<Program> program = cache_.Find(sql, trust);
   if (!program) {

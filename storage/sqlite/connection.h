@@ -14,6 +14,7 @@
 #include "storage/errors.h"
 #include "storage/settings.h"
 #include "storage/sqlite/authorizer.h"
+#include "storage/sqlite/exact_schema.h"
 #include "storage/sqlite/frozen_tables.h"
 #include "storage/sqlite/request_scope.h"
 #include "storage/sqlite/statement.h"
@@ -111,6 +112,14 @@ class Connection {
   absl::Status Connect(const char* path);
   absl::StatusOr<std::shared_ptr<Program>> Compile(std::string_view sql, Trust trust);
   absl::Status FindTraits(Program& program);
+  // Forgets the users' programs if the schema has changed since this was last called.
+  absl::Status NoticeSchemaChange();
+  // Fails if the program may give a wrong answer from an exact value, and cannot be mended.
+  absl::Status JudgeIfExact(Program& program, const Authorizer::Uses& uses);
+  absl::StatusOr<exactness::Verdict> Judge(sqlite3_stmt* statement);
+  absl::Status CompareResultsByValue(Program& program, exactness::Verdict& verdict);
+  // Runs our own SQL in the middle of compiling or binding a user's.
+  absl::Status Aside(absl::FunctionRef<absl::Status()> work);
   // Fails if `sql`, which has compiled, needs one of its own "names" to be a string.
   absl::Status CheckQuotedNames(std::string_view sql);
   // Transaction control needs no refresh, and must not fail for one.
@@ -143,6 +152,9 @@ class Connection {
   uint64_t generation_ = 1;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   StatementCache cache_;
+  std::shared_ptr<Program> schema_probe_;
+  uint64_t schema_noticed_in_ = 0;  // A generation.
+  ExactSchema exact_schema_;
   std::vector<std::shared_ptr<void>> locals_;
 };
 

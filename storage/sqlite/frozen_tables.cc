@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "storage/exact/exact_sql.h"
 #include "storage/functions/common_sql.h"
-#include "storage/functions/exact_sql.h"
 #include "storage/sqlite/connection.h"
 #include "storage/sqlite/ddl_references.h"
 #include "storage/sqlite/sql_tokens.h"
@@ -38,13 +38,16 @@ absl::StatusOr<bool> WritesUseCollation(Connection& connection, std::string_view
 // The first of our names that writing depends on in one schema object, or nothing.
 absl::StatusOr<std::string> ExactNameIn(Connection& connection, std::string_view type,
                                         std::string_view name, std::string_view sql) {
-  if (!MayNameExactSql(sql)) return "";
+  if (!absl::StrContainsIgnoreCase(sql, "decimal") &&
+      !absl::StrContainsIgnoreCase(sql, "instant")) {
+    return "";
+  }
   const DdlReferences references = DdlReferences::Of(sql);
   for (const std::string& function : references.functions) {
-    if (IsExactFunction(function)) return function + "()";
+    if (IsSharedFunction(function)) return function + "()";
   }
   for (const std::string& collation : references.collations) {
-    if (!IsExactCollation(collation)) continue;
+    if (!IsSharedCollation(collation)) continue;
     ABSL_ASSIGN_OR_RETURN(
         const bool used,
         type == "table" ? WritesUseCollation(connection, name, sql, collation) : true);

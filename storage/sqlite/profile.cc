@@ -33,6 +33,11 @@ absl::Status InitializeSqlite(const Settings& settings) {
   if (sqlite3_libversion_number() < kOldestEngine) {
     return kCannotOpen("SQLite is ", EngineVersion(), "; Inkwell needs 3.53.4 or newer");
   }
+  for (const char* option : {"ENABLE_EXPLAIN_COMMENTS", "ENABLE_PREUPDATE_HOOK"}) {
+    if (sqlite3_compileoption_used(option) == 0) {
+      return kCannotOpen("SQLite was built without SQLITE_", option, ", which Inkwell needs");
+    }
+  }
   static std::once_flag once;
   std::call_once(once, [&] {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);

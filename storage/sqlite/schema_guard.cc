@@ -2,10 +2,11 @@
 
 #include <absl/strings/match.h>
 
+#include "storage/exact/exact_sql.h"
 #include "storage/functions/common_sql.h"
-#include "storage/functions/exact_sql.h"
 #include "storage/functions/series.h"
 #include "storage/sqlite/ddl_references.h"
+#include "storage/sqlite/exact_columns.h"
 #include "storage/sqlite/stored_names.h"
 
 namespace inkwell::storage {
@@ -32,20 +33,22 @@ bool MayNameReserved(std::string_view sql) {
          absl::StrContainsIgnoreCase(sql, "__cohesive");
 }
 
-absl::Status OnlyForQueries(std::string_view what) {
+absl::Status OnlyForQueries(std::string_view what, std::string_view instead = "") {
   return kForbiddenSql(what,
                        " is only for queries: in the schema, it would leave a file that other "
-                       "SQLite programs cannot use or check");
+                       "SQLite programs cannot use or check",
+                       instead.empty() ? "" : "; write ", instead);
 }
 
 absl::Status CheckCollation(std::string_view name) {
-  return IsExactCollation(name) ? OnlyForQueries(absl::StrCat("COLLATE ", name)) : absl::OkStatus();
+  if (!IsSharedCollation(name)) return absl::OkStatus();
+  return OnlyForQueries(absl::StrCat("COLLATE ", name), absl::StrCat("COLLATE exact_", name));
 }
 
 absl::Status CheckReferences(const DdlReferences& references) {
   for (const std::string& name : references.functions) {
-    if (IsExactFunction(name) || IsCommonFunction(name))
-      return OnlyForQueries(absl::StrCat(name, "()"));
+    if (IsSharedFunction(name)) return OnlyForQueries(name + "()", "exact_" + name + "()");
+    if (IsCommonFunction(name)) return OnlyForQueries(name + "()");
   }
   for (const std::string& name : references.collations) ABSL_RETURN_IF_ERROR(CheckCollation(name));
   return absl::OkStatus();
@@ -81,6 +84,7 @@ absl::Status GuardSchemaChange(Connection& connection, std::string_view sql,
   }
   ABSL_RETURN_IF_ERROR(GuardStoredNames(connection, sql, change));
   connection.ForgetDefinitions();
+  ABSL_RETURN_IF_ERROR(CheckExactColumns(connection, sql));
   if (references.new_index) {
     ABSL_RETURN_IF_ERROR(CheckIndex(connection, *references.new_index));
   }

@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "storage/sqlite/by_value.h"
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/new_values.h"
 #include "storage/sqlite/quoted_strings.h"
 
 namespace inkwell::storage {
@@ -70,7 +72,46 @@ absl::Status Statement::BindCell(int index, const Cell& cell, bool copy) {
   return code == SQLITE_OK ? absl::OkStatus() : Failure(code);
 }
 
+absl::Status Statement::RequireVerdict() {
+  if (verdict() != nullptr) return absl::OkStatus();
+  exactness::Verdict found{.parameters =
+                               std::vector<exactness::ParameterRule>(parameter_names().size())};
+  if (sqlite3_stmt_isexplain(handle()) == 0) {
+    ABSL_ASSIGN_OR_RETURN(found, connection_->Judge(handle()));
+  }
+  program_->verdict = std::make_unique<const exactness::Verdict>(std::move(found));
+  return absl::OkStatus();
+}
+
+absl::Status Statement::CompareAsDecimals(std::span<const int> parameters) {
+  if (!as_written_) as_written_ = program_;
+  ABSL_ASSIGN_OR_RETURN(
+      Statement other,
+      connection_->Prepare(
+          WithParametersAsDecimals(as_written_->sql, as_written_->parameter_names, parameters),
+          Trust::kUser));
+  other.program_->rewritten = true;
+  ABSL_RETURN_IF_ERROR(other.RequireVerdict());
+  if (const int code = sqlite3_transfer_bindings(handle(), other.handle()); code != SQLITE_OK) {
+    return kInternal("a statement has changed its parameters");
+  }
+  program_.swap(other.program_);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<bool> Statement::Step() {
+  const bool check = !started_ && verdict() != nullptr && !verdict()->unproven_columns.empty();
+  return check ? StepAndCheckNewValues() : StepUnchecked();
+}
+
+// A statement writes all its rows in its first step.
+absl::StatusOr<bool> Statement::StepAndCheckNewValues() {
+  const NewValueCheck check(connection_->handle(), verdict()->unproven_columns);
+  absl::StatusOr<bool> stepped = StepUnchecked();
+  return check.status().ok() ? stepped : check.status();
+}
+
+[[gnu::always_inline]] inline absl::StatusOr<bool> Statement::StepUnchecked() {
   if (lost_value_) [[unlikely]] {
     return Failure(SQLITE_NOMEM);
   }
@@ -94,6 +135,7 @@ absl::StatusOr<bool> Statement::Step() {
 void Statement::NoteFirstStep() {
   started_ = true;
   if (sqlite3_stmt_status(handle(), SQLITE_STMTSTATUS_REPREPARE, /*resetFlg=*/1) == 0) return;
+  program_->recompiled = true;
   program_->columns.clear();
   program_->updates = connection_->authorizer_.updates;
 }
@@ -118,6 +160,7 @@ void Statement::Reset() {
 }
 
 std::string_view Statement::column_name(int index) const {
+  if (program_->rewritten) return columns()[index].name;
   return absl::NullSafeStringView(sqlite3_column_name(handle(), index));
 }
 
@@ -129,6 +172,7 @@ const std::vector<ColumnDescription>& Statement::columns() const {
                          ValidText(sqlite3_column_decltype(handle(), i)),
                          ValidText(sqlite3_column_table_name(handle(), i)),
                          ValidText(sqlite3_column_origin_name(handle(), i)));
+    if (program_->rewritten) columns.back().name = AsWritten(columns.back().name);
   }
   return columns;
 }

@@ -4,11 +4,13 @@
 #include <sqlite3.h>
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "storage/errors.h"
+#include "storage/exactness/verdict.h"
 #include "storage/sqlite/authorizer.h"
 #include "storage/sqlite/cell.h"
 
@@ -55,6 +57,10 @@ struct Program {
   int brief_penalty = 0;
   int brief_runs_to_skip = 0;
   bool names_in_doubt = false;  // SQLite may have taken one of its "names" for a string.
+  bool recompiled = false;      // By SQLite. Whoever wants to know clears it.
+  // Null until the statement is found to have exact values, or is bound to one.
+  std::unique_ptr<const exactness::Verdict> verdict;
+  bool rewritten = false;  // See by_value.h.
 };
 
 // The use of a compiled statement, which is reset and unbound when this goes. It must not outlive
@@ -78,7 +84,18 @@ class Statement {
   absl::Status Bind(int index, const Cell& cell);
   absl::Status BindCopy(int index, const Cell& cell);
 
-  // Whether there is a row.
+  // Null if it has no exact values so far. RequireVerdict is for a statement that is given one.
+  const exactness::Verdict* verdict() const { return program_->verdict.get(); }
+  absl::Status RequireVerdict();
+  // The kind of all values of a result column that are not NULL, if they are exact.
+  ExactKind exact_kind(int index) const {
+    const bool known = verdict() != nullptr && index < std::ssize(verdict()->results);
+    return known ? verdict()->results[index] : ExactKind::kNone;
+  }
+  // Becomes, with its bindings, the form of itself that compares these parameters as decimals.
+  absl::Status CompareAsDecimals(std::span<const int> parameters);
+
+  // Whether there is a row. After a failure, undo what it may have written.
   absl::StatusOr<bool> Step();
 
   // Steps to the end, and calls `visit` on each row. It may give a status, whose failure ends this.
@@ -110,6 +127,8 @@ class Statement {
  private:
   absl::Status BindCell(int index, const Cell& cell, bool copy);
   absl::Status Failure(int code);
+  absl::StatusOr<bool> StepUnchecked();
+  absl::StatusOr<bool> StepAndCheckNewValues();
   void NoteFirstStep();
   void NoteBrevity(bool brief);
   std::string_view BytesOf(const void* data, int size) const;
@@ -117,6 +136,7 @@ class Statement {
 
   Connection* connection_;
   std::shared_ptr<Program> program_;
+  std::shared_ptr<Program> as_written_;  // After CompareAsDecimals. Views of its texts stay valid.
   bool started_ = false;
   mutable bool lost_value_ = false;
 };

@@ -37,6 +37,15 @@ class StatementCache {
     }
   }
 
+  void DropUsersPrograms() {
+    std::erase_if(recent_, [this](const std::shared_ptr<Program>& program) {
+      if (program->trust != Trust::kUser) return false;
+      memory_ -= program->memory;
+      index_.erase(Key(program->sql, program->trust));
+      return true;
+    });
+  }
+
  private:
   using Key = std::pair<std::string_view, Trust>;
   using List = std::list<std::shared_ptr<Program>>;

@@ -45,6 +45,7 @@ void AddRowsOfOneClient(int scale, std::vector<Benchmark>& all) {
   add_with_limit(11, "exact sum of " + millions + " decimals", 1, DecimalSums(scale));
   all.emplace_back(12, "relation query: latest price of 1,000 symbols in 1M rows", 1 / 1.1,
                    LatestPrices());
+  AddAnalytics(23, all);
 }
 
 // Those with the same setting are together, since PostgreSQL is started again for each.

@@ -3,6 +3,7 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/substitute.h>
 
+#include "tests/bench/prepared_form.h"
 #include "tests/bench/workload.h"
 
 namespace inkwell::bench {
@@ -22,25 +23,6 @@ absl::Status LoadPrices(Database& database, int64_t rows) {
                        absl::Substitute("'S' || (n % $0), n / $0 / 2, n / $0 % 2, "
                                         "CAST((n % 997) || '.' || (10 + n % 89) AS $1)",
                                         kSymbols, database.decimal_type()));
-}
-
-// Runs `sql` again and again, after `setup`. `run` is given the operation's number.
-Form PreparedForm(PostgresDatabase& postgres, std::string name, const std::string& setup,
-                  const std::string& sql,
-                  const std::function<absl::Status(PgConnection&, int64_t)>& run) {
-  return {std::move(name), [=, &postgres](Seconds time) -> absl::StatusOr<Sample> {
-            ABSL_ASSIGN_OR_RETURN(auto connection, PgConnection::Open(postgres.server()));
-            ABSL_RETURN_IF_ERROR(connection.Run(setup));
-            ABSL_RETURN_IF_ERROR(connection.Prepare("", sql.c_str()));
-            return RunInTurn({time}, std::bind_front(run, std::ref(connection)));
-          }};
-}
-
-// Runs what PreparedForm has prepared. Parameters and results are text.
-absl::StatusOr<PgResult> RunPrepared(PgConnection& connection,
-                                     const std::vector<const char*>& parameters = {}) {
-  return connection.Adopt(PQexecPrepared(connection.get(), "", static_cast<int>(parameters.size()),
-                                         parameters.data(), nullptr, nullptr, 0));
 }
 
 class DecimalSumWorkload final : public Workload {
@@ -65,14 +47,7 @@ class DecimalSumWorkload final : public Workload {
       ABSL_ASSIGN_OR_RETURN(const PgResult result, RunPrepared(connection));
       return Check(PQgetvalue(result.get(), 0, 0));
     };
-    std::vector<Form> forms;
-    for (const int workers : {0, 1, 4}) {
-      forms.push_back(
-          PreparedForm(postgres, absl::StrCat("sum(numeric), up to ", workers, " parallel workers"),
-                       absl::StrCat("SET max_parallel_workers_per_gather = ", workers),
-                       "SELECT sum(price) FROM quote", sum));
-    }
-    return forms;
+    return WithAnyWorkers(postgres, "sum(numeric)", "SELECT sum(price) FROM quote", sum);
   }
 
   absl::StatusOr<Sample> RunSqlite(SqliteDatabase& sqlite, Seconds time) override {

@@ -2,7 +2,7 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include "storage/functions/exact_sql.h"
+#include "storage/exact/exact_sql.h"
 
 namespace inkwell::bench {
 

@@ -131,6 +131,8 @@ struct Benchmark {
   std::function<absl::StatusOr<Sample>(InkwellDatabase&, Seconds)> empty_calls;
 };
 
+void AddAnalytics(int number, std::vector<Benchmark>& all);
+
 // The delivery delays are measured after this one.
 inline constexpr int kOutboxWorkload = 5;
 

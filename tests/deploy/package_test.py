@@ -10,14 +10,14 @@ import tempfile
 from pathlib import Path
 
 from image import Image
-from support import COMMAND, DAEMON, ProcessTest, examples_of
+from support import COMMAND, DAEMON, EXTENSION, ProcessTest, examples_of
 
 
 class PackageTest(ProcessTest):
     @classmethod
     def setUpClass(cls):
         dist = cls.enterClassContext(tempfile.TemporaryDirectory())
-        command = [sys.executable, "tools/package.py", DAEMON, COMMAND, dist]
+        command = [sys.executable, "tools/package.py", DAEMON, COMMAND, EXTENSION, dist]
         cls.tarball = subprocess.check_output(command, text=True).strip()
 
     def image(self, **options):
@@ -53,6 +53,12 @@ class PackageTest(ProcessTest):
             self.succeed(*inkwell, "sql", "--format", "json", "SELECT close FROM price"),
             '{"close":"10.50"}\n{"close":"10.75"}\n',
         )
+
+    def test_the_extension_loads_from_where_it_is_unpacked(self):
+        image = self.image()
+        day = "SELECT instant_date('2027-07-01T03:30:00Z', 'America/New_York')"
+        load = f".load {image.path('/opt/inkwell/lib/inkwell_exact')}"
+        self.assertEqual(self.succeed("sqlite3", ":memory:", load, day), "2027-06-30\n")
 
     def test_the_image_is_healthy_only_while_its_daemon_serves(self):
         image = self.image()

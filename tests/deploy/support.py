@@ -8,6 +8,7 @@ from pathlib import Path
 
 DAEMON = Path("server/inkwelld").absolute()
 COMMAND = Path("client/inkwell").absolute()
+EXTENSION = Path("storage/exact/inkwell_exact.so").absolute()
 
 
 def examples_of(page):

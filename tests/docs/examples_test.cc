@@ -78,6 +78,7 @@ TEST_F(ManualTest, TheReadmeExampleCommitsOnceAndARepeatLeavesNothing) {
 }
 
 TEST_F(ManualTest, TheExactSqlExampleRuns) { RunExamples("docs/exact-sql.md"); }
+TEST_F(ManualTest, TheAnalyticsPageRuns) { RunExamples("docs/analytics.md"); }
 TEST_F(ManualTest, TheSqlSessionExampleRuns) { RunExamples("docs/sql-sessions.md"); }
 TEST_F(ManualTest, TheValuesExampleRuns) { RunExamples("docs/values.md"); }
 

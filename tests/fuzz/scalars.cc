@@ -19,6 +19,17 @@ namespace {
 absl::StatusOr<bool> CheckDecimal(std::string_view text) {
   const auto decimal = storage::Decimal::Parse(text);
   if (!decimal.ok()) return false;
+  ABSL_ASSIGN_OR_RETURN(const auto again, storage::Decimal::ParseStored(decimal->ToString()));
+  const std::string plain = again.ToString();
+  using storage::DecimalText;
+  INKWELL_REQUIRE(DecimalText::Compare(*DecimalText::Split(text), *DecimalText::Split(plain)) == 0);
+  if (text.find_first_of("eE") != text.npos) {
+    double written = 0;
+    double read = 1;
+    INKWELL_REQUIRE(absl::SimpleAtod(text, &written) && absl::SimpleAtod(plain, &read));
+    INKWELL_REQUIRE(written == read);
+    return true;
+  }
   absl::uint128 digits;
   INKWELL_REQUIRE(absl::SimpleAtoi(absl::StrReplaceAll(text, {{"-", ""}, {".", ""}}), &digits));
   INKWELL_REQUIRE(digits == decimal->coefficient && digits <= storage::Decimal::kMaxCoefficient);
@@ -114,6 +125,7 @@ absl::StatusOr<bool> CheckScalar(std::string_view text) {
 Inputs ScalarSeeds() {
   return {"-0.00",
           "123.4500",
+          "-1.25E-8",
           "2147483648",
           "-9223372036854775808.0",
           "79228162514264337593543950335",

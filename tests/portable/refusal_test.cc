@@ -15,7 +15,7 @@ TEST(Refusal, AScalarWithoutAContractNamesTheWayOut) {
            {"null: NULL_VALUE", "send null in `json`"},
            {R"(malformed_text: "\xff")", "send it as a blob"},
            {R"(guid: "abc")", "not a GUID"},
-           {R"(decimal: "1e5")", "no plus sign, exponent"},
+           {R"(decimal: "+15")", "no plus sign"},
            {R"(date: "2027-02-29")", "no such day"},
            {R"(instant: "noon")", "a timestamp looks like"},
        }) {

@@ -28,7 +28,7 @@ TEST_F(RefusalTest, UnsetPartsAreRefused) {
 }
 
 TEST_F(RefusalTest, AConstantIsExactAndWellFormed) {
-  for (const v1::Value& value : {v1::Value(), ToValue(1.5), DecimalValue("1e3"), DateValue("x")}) {
+  for (const v1::Value& value : {v1::Value(), ToValue(1.5), DecimalValue("1e"), DateValue("x")}) {
     EXPECT_THAT(Where(Eq(Field("price"), Constant(value))),
                 IsRefusedAt("CONSTANT", "root.filter.predicate.comparison.right"));
   }

@@ -57,7 +57,7 @@ TEST_F(ContractTest, ExactKindsAreStoredInTheirOwnFormWithoutAContract) {
 
 TEST_F(ContractTest, AMalformedExactValueIsRefusedWithoutAContract) {
   for (const v1::Value& value :
-       {DecimalValue("0.12345678901234567890123456789"), DecimalValue("1e3"), DecimalValue(""),
+       {DecimalValue("0.12345678901234567890123456789"), DecimalValue("1e"), DecimalValue(""),
         InstantValue("2027-01-02T09:30:00.12345678Z"), InstantValue("2027-01-02T09:30:00"),
         InstantValue("2027-01-02"), DateValue("2027-02-29"), GuidValue("0f8fad5b")}) {
     EXPECT_THAT(Everywhere(Sql("SELECT :x", value)),
