@@ -43,12 +43,28 @@ std::optional<Precision> PrecisionArguments(sqlite3_context* context,
   return std::nullopt;
 }
 
+// As DecimalArgument, for the functions that run once for each of many rows.
+[[gnu::always_inline]] inline bool ReadArgument(sqlite3_context* context, sqlite3_value* value,
+                                                Decimal& decimal) {
+  const int type = sqlite3_value_type(value);
+  if (type == SQLITE_TEXT && decimal.ReadIfShort(TextOf(value))) return true;
+  if (const int64_t whole = type == SQLITE_INTEGER ? sqlite3_value_int64(value) : -1; whole >= 0) {
+    decimal.coefficient = whole;
+    return true;
+  }
+  const std::optional<Decimal> other = DecimalArgument(context, value);
+  if (other) decimal = *other;
+  return other.has_value();
+}
+
 template <auto kOperation>
-void OfTwoDecimals(sqlite3_context* context, Arguments arguments) {
+[[gnu::flatten]] void OfTwoDecimals(sqlite3_context* context, Arguments arguments) {
   if (AnyIsNull(2, arguments)) return;
-  const std::optional<Decimal> a = DecimalArgument(context, arguments[0]);
-  const std::optional<Decimal> b = a ? DecimalArgument(context, arguments[1]) : std::nullopt;
-  if (a && b) AnswerWith(context, kOperation(*a, *b));
+  Decimal a;
+  Decimal b;
+  if (ReadArgument(context, arguments[0], a) && ReadArgument(context, arguments[1], b)) {
+    AnswerWith(context, kOperation(a, b));
+  }
 }
 
 // The arguments from `first_of_precision` on say how to round.
@@ -69,9 +85,9 @@ class SumOrMean {
  public:
   [[gnu::flatten]] void Change(sqlite3_context* context, int count, Arguments arguments,
                                int times) {
-    const std::optional<Decimal> term = DecimalArgument(context, arguments[0]);
-    if (!term) return;
-    sum_.Count(*term, times);
+    Decimal term;
+    if (!ReadArgument(context, arguments[0], term)) return;
+    sum_.Count(term, times);
     if (count == 1 || times < 0) return;
     precision_ = PrecisionArguments(context, std::span(arguments, count).subspan(1));
   }
@@ -87,7 +103,8 @@ class SumOrMean {
 
 }  // namespace
 
-std::optional<Decimal> DecimalArgument(sqlite3_context* context, sqlite3_value* value) {
+[[gnu::noinline]] std::optional<Decimal> DecimalArgument(sqlite3_context* context,
+                                                         sqlite3_value* value) {
   const int type = sqlite3_value_type(value);
   if (type == SQLITE_INTEGER) {
     const absl::int128 whole = sqlite3_value_int64(value);

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +37,9 @@ struct Decimal {
 
   // A DecimalText within the limits above.
   static Outcome<Decimal> Read(std::string_view text);
+  // Reads only the commonest form, such as 123.45, and is inline so that a sum keeps each term in
+  // registers. False says nothing about the text.
+  bool ReadIfShort(std::string_view text);
   // The same, failing with kInvalidValue.
   static absl::StatusOr<Decimal> Parse(std::string_view text);
   // The same, but for an exponent and a negative zero.
@@ -52,5 +56,27 @@ struct Decimal {
   absl::uint128 coefficient = 0;
   int scale = 0;
 };
+
+inline bool Decimal::ReadIfShort(std::string_view text) {
+  const bool minus = text.starts_with('-');
+  text.remove_prefix(minus ? 1 : 0);
+  if (text.size() > std::numeric_limits<uint64_t>::digits10) return false;
+  uint64_t digits = 0;
+  size_t point = text.size();
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (const unsigned digit = text[i] - '0'; digit <= 9) {
+      digits = digits * 10 + digit;
+    } else if (text[i] == '.' && point == text.size()) {
+      point = i;
+    } else {
+      return false;
+    }
+  }
+  if (point == 0 || point + 1 == text.size() || (point > 1 && text[0] == '0')) return false;
+  negative = minus;
+  coefficient = digits;
+  scale = point == text.size() ? 0 : static_cast<int>(text.size() - point - 1);
+  return true;
+}
 
 }  // namespace inkwell::storage

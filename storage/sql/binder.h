@@ -1,11 +1,11 @@
 #pragma once
 
-#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/status/status.h>
 
 #include <forward_list>
+#include <set>
 
 #include "inkwell/v1/database.pb.h"
 #include "storage/sql/template_store.h"
@@ -66,9 +66,9 @@ class Binder {
   absl::InlinedVector<State, 32> states_;
   absl::InlinedVector<const Codec*, 8> codecs_;  // By parameter; empty without contracts.
   int claimed_ = 0;
-  absl::btree_set<int> compared_decimals_;  // The parameters that must be compared by value.
-  size_t compared_by_value_ = 0;            // How many of them the statement knows of.
-  std::forward_list<v1::Value> unpacked_;   // What references to packed results are bound to.
+  std::set<int> compared_decimals_;        // The parameters that must be compared by value.
+  size_t compared_by_value_ = 0;           // How many of them the statement knows of.
+  std::forward_list<v1::Value> unpacked_;  // What references to packed results are bound to.
   std::vector<Cell> encoded_;
   std::vector<std::string> scratches_;
   absl::flat_hash_map<std::string_view, int> indexes_;  // Only if there are many parameters.

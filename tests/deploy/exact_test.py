@@ -1,4 +1,4 @@
-"""The exact functions and columns beside Python's own fractions and time zones, and the extension."""
+"""The exact functions and columns beside Python's fractions and time zones, and the extension."""
 
 import datetime as dt
 import json
@@ -193,7 +193,8 @@ class ExactTest(ProcessTest):
 
     def test_another_program_writes_with_the_extension_and_fails_without(self):
         self.rows(
-            """CREATE TABLE t(x TEXT COLLATE exact_decimal UNIQUE CHECK (decimal_abs(x) IS NOT NULL),
+            """CREATE TABLE t(x TEXT COLLATE exact_decimal UNIQUE
+                                CHECK (decimal_abs(x) IS NOT NULL),
                               y TEXT COLLATE exact_decimal DEFAULT (decimal_div(1, 8, 3)));
                CREATE INDEX twice ON t(exact_decimal_mul(x, 2) COLLATE exact_decimal);
                CREATE VIEW total AS SELECT exact_decimal_sum(x) AS x, max(y) AS y FROM t;

@@ -62,7 +62,8 @@ class OverloadTest : public DaemonTest {
     flags.push_back(absl::StrCat("--memory-limit=", kMemoryLimitMiB, "MiB"));
     if (!IsLongForm()) {
       for (const std::string_view small :
-           {"--max-request-size=4MiB", "--max-call-memory=48MiB", "--max-snapshots=8", "--max-calls=2048", "--max-connections=2048"}) {
+           {"--max-request-size=4MiB", "--max-call-memory=48MiB", "--max-snapshots=8",
+            "--max-calls=2048", "--max-connections=2048"}) {
         const auto overrides = [&](const std::string& flag) {
           return flag.starts_with(small.substr(0, small.find('=')));
         };
