@@ -46,8 +46,11 @@ class CallTest : public DaemonTest, public testing::WithParamInterface<bool> {
  protected:
   ClientOptions Options() { return {.address = daemon.address(), .use_pipeline = GetParam()}; }
 
-  // Returns once the daemon has answered a call made after all earlier ones.
   static void RoundTrip(Client& caller) { EXPECT_OK(caller.Execute(ReadRequest(Sql("SELECT 1")))); }
+
+  void AwaitQueuedWrite() {
+    while (client().GetStatus().value().queued_writes() == 0) continue;
+  }
 
   void Crash() {
     daemon.Kill();
@@ -147,7 +150,7 @@ TEST_P(CallTest, AWriteIsNeverSentTwice) {
   Transaction holding_the_writer = client().BeginWrite();
   ASSERT_OK(holding_the_writer.Begin());
   auto write = Launch(caller, InsertRequest("lost"));
-  RoundTrip(caller);
+  AwaitQueuedWrite();
   Crash();
   EXPECT_THAT(write.get(), Fails(Code::kUnknown, "OUTCOME_UNKNOWN"));
   EXPECT_OK(caller.Execute(InsertRequest("later")));
@@ -185,7 +188,7 @@ TEST_P(CallTest, DestroyingTheClientAnswersItsCalls) {
       EXPECT_THAT(response.status(), Fails(Code::kUnknown, "OUTCOME_UNKNOWN"));
       retry = Launch(caller, InsertRequest("b"));
     });
-    RoundTrip(caller);
+    AwaitQueuedWrite();
   }
   EXPECT_THAT(retry.get(), Fails(Code::kCancelled));
 }
