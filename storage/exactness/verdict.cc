@@ -50,6 +50,7 @@ class Inspection {
   // A column has a kind if all its values that are not NULL do.
   std::vector<ExactKind> KindsOfResults() const {
     std::vector<ExactKind> kinds;
+    kinds.reserve(results_.size());
     for (const std::optional<ExactKind>& kind : results_) {
       kinds.push_back(kind.value_or(ExactKind::kNone));
     }

@@ -30,11 +30,11 @@ constexpr std::string_view kSources[] = {
     "(SELECT DISTINCT id % 40 AS id, price, n FROM $0)",
     "(SELECT id, price, n FROM $0 UNION SELECT id + 100, price, n FROM {t} WHERE price < {3})",
     "(SELECT id, price, n FROM $0 UNION ALL SELECT -id, price, n FROM {t} ORDER BY 2, 1 LIMIT 50)",
-    "(SELECT id, price, n FROM $0 EXCEPT SELECT id, price, n FROM {t} WHERE price IN ({1}, {2}, "
-    "{3}))",
+    ("(SELECT id, price, n FROM $0 EXCEPT "
+     "SELECT id, price, n FROM {t} WHERE price IN ({1}, {2}, {3}))"),
     "(SELECT id, price, rank() OVER (ORDER BY price) + n AS n FROM $0)",
-    "(SELECT id, price, sum(n) OVER (PARTITION BY price ORDER BY id ROWS 1 PRECEDING) + "
-    "coalesce(lag(n) OVER (ORDER BY price, id), 0) AS n FROM $0)",
+    ("(SELECT id, price, sum(n) OVER (PARTITION BY price ORDER BY id ROWS 1 PRECEDING) + "
+     "coalesce(lag(n) OVER (ORDER BY price, id), 0) AS n FROM $0)"),
     "(SELECT a.id, b.price, a.n * b.n AS n FROM $0 AS a JOIN {t} AS b ON a.price = b.price AND "
     "a.id = b.id)",
     "(SELECT a.id, a.price, a.n + count(b.id) AS n FROM $0 AS a LEFT JOIN {t} AS b ON b.price < "
