@@ -3,6 +3,7 @@
 #include <set>
 #include <span>
 
+#include "tests/bench/drivers.h"
 #include "tests/bench/report.h"
 
 namespace inkwell::bench {
@@ -13,6 +14,7 @@ constexpr char kEverySweep[] = "all";
 struct Flags {
   Plan plan;
   std::set<int> only;
+  std::string driver;
   std::string sweep;
   bool json = false;
 
@@ -94,6 +96,15 @@ absl::Status RunSweeps(const Flags& flags) {
   return absl::OkStatus();
 }
 
+absl::Status RunDriver(const Flags& flags) {
+  Print("| Workload | Inkwell, a second | PostgreSQL | Ratio |\n| --- | --- | --- | --- |");
+  for (const Setting setting : {Setting::kDefault, Setting::kSlowSync}) {
+    ABSL_ASSIGN_OR_RETURN(const std::string rows, MeasureDriver(flags.plan, setting, flags.driver));
+    std::cout << rows << std::flush;
+  }
+  return absl::OkStatus();
+}
+
 int Main(int argc, char** argv) {
   if (argc == 7 && std::string_view(argv[1]) == "--caller") {
     return ExitCodeOf(RunAsCaller(std::span<char*, 5>(argv + 2, 5)));
@@ -144,9 +155,11 @@ int Main(int argc, char** argv) {
       ->default_str(kEverySweep)
       ->check(CLI::IsMember(sweeps))
       ->excludes("--only");
+  app.add_option("--driver", flags.driver, "Run a driver's benchmark, as ./dev bench dotnet does");
   app.add_flag("--json", flags.json, "Print one JSON object a line");
   CLI11_PARSE(app, argc, argv);
 
+  if (!flags.driver.empty()) return ExitCodeOf(RunDriver(flags));
   return ExitCodeOf(flags.sweep.empty() ? RunBenchmarks(flags) : RunSweeps(flags));
 }
 

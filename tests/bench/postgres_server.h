@@ -23,6 +23,7 @@ class PostgresServer {
   absl::Status Start(const Plan& plan, Setting setting);
 
   const std::string& connection_string() const { return connection_string_; }
+  std::string socket_directory() const { return directory_.path(); }
 
  private:
   absl::Status Apply(const Plan& plan, Setting setting, test::Command& command);
