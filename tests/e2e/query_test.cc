@@ -98,7 +98,9 @@ TEST_F(QueryTest, AnEndlessResultIsMadeOnlyAsFastAsItIsRead) {
   // Ends well after the idle limit. Unchecked, the stream would have made gigabytes by then.
   EXPECT_THAT(client().Execute(Sql(Counting("SELECT count(*) FROM n")), {absl::Seconds(1)}),
               Fails(Code::kDeadlineExceeded));
-  EXPECT_LT(PeakResidentBytes(daemon), 256 << 20);
+  if (MemoryIsMeasurable()) {
+    EXPECT_LT(PeakResidentBytes(daemon), 256 << 20);
+  }
   EXPECT_LT(CountRest(rows), 2000);
   EXPECT_THAT(rows.status(), Fails(Code::kAborted));
 }

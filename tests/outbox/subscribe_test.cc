@@ -78,7 +78,9 @@ TEST_F(SubscribeTest, ASlowSubscriberHoldsNeitherTheBacklogNorASnapshot) {
   // One that reads everything gives the others time to take all that they can.
   EXPECT_EQ(Take(client().Subscribe({}), kEntries + 1).size(), kEntries + 1);
   EXPECT_EQ(Outsider(daemon.database()).Rows("PRAGMA wal_checkpoint(TRUNCATE)"), Lines{"0|0|0"});
-  EXPECT_LT(PeakResidentBytes(daemon), stalled.size() * kEntries * kPayloadSize / 2);
+  if (MemoryIsMeasurable()) {
+    EXPECT_LT(PeakResidentBytes(daemon), stalled.size() * kEntries * kPayloadSize / 2);
+  }
   const Lines rest = Take(stalled.back(), kEntries + 1 - 3);  // Its first page had three.
   EXPECT_EQ(rest.front(), "4:3");
   EXPECT_EQ(rest.back(), "161:last");
