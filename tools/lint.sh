@@ -11,6 +11,8 @@ format() {
   starlark | xargs "$tools/buildifier" -lint=fix
   "$tools/buf" format --write proto
   sources '*.py' | xargs "$tools/ruff" format --no-cache
+  dotnet format whitespace client/dotnet --folder
+  dotnet format whitespace tests/dotnet --folder
 }
 
 # Runs clang-tidy on the translation units of the given Bazel patterns; see tools/bazel/cc.bzl.
@@ -51,5 +53,6 @@ lint() {
   sources dev .ci/run '*.sh' | xargs "$tools/shellcheck" --external-sources
   lint_python "$tools"
   "$(environment test)/bin/python" tools/layering.py .
+  (($#)) || lint_dotnet
   tidy "$tools" "${@:-//...:*}"
 }

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Installs the packages in a new project outside the checkout, and runs the C# of docs/dotnet-driver.md.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source tools/toolchain.sh
+source tools/dotnet.sh
+
+work=$(mktemp -d)
+blocks() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" docs/dotnet-driver.md; }
+bazel-bin/server/inkwelld --database "$work/data.db" --listen "unix:$work/inkwell.sock" 2>"$work/log" &
+trap 'kill $!; wait; rm -r "$work"' EXIT
+
+pack_dotnet "$work/dist"
+dotnet new console --output "$work/app" --no-restore
+dotnet add "$work/app" package Inkwell.EntityFrameworkCore --version '*' --no-restore
+blocks csharp >"$work/app/Program.cs"
+# Its own folder of packages keeps an earlier build of the same version out.
+dotnet build "$work/app" --output "$work/bin" -warnaserror -p:NuGetAudit=false \
+  -p:RestoreAdditionalProjectSources="$work/dist" -p:RestorePackagesPath="$work/packages" \
+  -p:RestoreAdditionalProjectFallbackFolders="${NUGET_PACKAGES:-$HOME/.nuget/packages}"
+prefix=$(environment dotnet)
+(cd "$work" && LD_LIBRARY_PATH=$prefix/lib "$prefix/lib/dotnet/dotnet" bin/app.dll >output)
+diff <(blocks text) "$work/output"
+echo "The manual's C# printed what it says."
