@@ -8,7 +8,8 @@ source tools/dotnet.sh
 work=$(mktemp -d)
 blocks() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" docs/dotnet-driver.md; }
 bazel-bin/server/inkwelld --database "$work/data.db" --listen "unix:$work/inkwell.sock" 2>"$work/log" &
-trap 'kill $!; wait; rm -r "$work"' EXIT
+daemon=$!
+trap 'kill "$daemon"; wait "$daemon"; rm -r "$work"' EXIT
 
 pack_dotnet "$work/dist"
 dotnet new console --output "$work/app" --no-restore
