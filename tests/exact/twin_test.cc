@@ -20,6 +20,7 @@ struct Twin {
   std::string sum;
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the long ones take two lines.
 // Each has the columns id, price and n.
 constexpr std::string_view kSources[] = {
     "$0",
@@ -30,28 +31,29 @@ constexpr std::string_view kSources[] = {
     "(SELECT DISTINCT id % 40 AS id, price, n FROM $0)",
     "(SELECT id, price, n FROM $0 UNION SELECT id + 100, price, n FROM {t} WHERE price < {3})",
     "(SELECT id, price, n FROM $0 UNION ALL SELECT -id, price, n FROM {t} ORDER BY 2, 1 LIMIT 50)",
-    ("(SELECT id, price, n FROM $0 EXCEPT "
-     "SELECT id, price, n FROM {t} WHERE price IN ({1}, {2}, {3}))"),
+    "(SELECT id, price, n FROM $0 EXCEPT SELECT id, price, n FROM {t} WHERE price IN ({1}, {2}, "
+    "{3}))",
     "(SELECT id, price, rank() OVER (ORDER BY price) + n AS n FROM $0)",
-    ("(SELECT id, price, sum(n) OVER (PARTITION BY price ORDER BY id ROWS 1 PRECEDING) + "
-     "coalesce(lag(n) OVER (ORDER BY price, id), 0) AS n FROM $0)"),
-    ("(SELECT a.id, b.price, a.n * b.n AS n FROM $0 AS a JOIN {t} AS b ON a.price = b.price AND "
-     "a.id = b.id)"),
+    "(SELECT id, price, sum(n) OVER (PARTITION BY price ORDER BY id ROWS 1 PRECEDING) + "
+    "coalesce(lag(n) OVER (ORDER BY price, id), 0) AS n FROM $0)",
+    "(SELECT a.id, b.price, a.n * b.n AS n FROM $0 AS a JOIN {t} AS b ON a.price = b.price AND "
+    "a.id = b.id)",
     "(SELECT a.id, a.price, a.n + count(b.id) AS n FROM $0 AS a LEFT JOIN {t} AS b ON b.price < "
     "a.price "
     "GROUP BY a.id, a.price, a.n)",
-    ("(SELECT id, price, n + (SELECT count(*) FROM {t} AS b WHERE b.price >= a.price) AS n FROM $0 "
-     "AS a)"),
+    "(SELECT id, price, n + (SELECT count(*) FROM {t} AS b WHERE b.price >= a.price) AS n FROM $0 "
+    "AS a)",
     "(SELECT id, price, n * (price IN (SELECT price FROM {t} WHERE n > 3)) AS n FROM $0)",
-    ("(SELECT id, price, CASE WHEN price > {2} THEN n * 2 WHEN price = {1} THEN 0 ELSE -n END AS n "
-     "FROM $0)"),
-    ("(WITH m AS MATERIALIZED (SELECT * FROM $0) SELECT * FROM m WHERE price <> (SELECT max(price) "
-     "FROM m))"),
-    ("(WITH RECURSIVE r(id, price, n) AS (SELECT * FROM $0 UNION SELECT id, price, n - 7 FROM r "
-     "WHERE n BETWEEN 5 AND 20 ORDER BY 2) SELECT * FROM r)"),
+    "(SELECT id, price, CASE WHEN price > {2} THEN n * 2 WHEN price = {1} THEN 0 ELSE -n END AS n "
+    "FROM $0)",
+    "(WITH m AS MATERIALIZED (SELECT * FROM $0) SELECT * FROM m WHERE price <> (SELECT max(price) "
+    "FROM m))",
+    "(WITH RECURSIVE r(id, price, n) AS (SELECT * FROM $0 UNION SELECT id, price, n - 7 FROM r "
+    "WHERE n BETWEEN 5 AND 20 ORDER BY 2) SELECT * FROM r)",
     "(SELECT id, price, n FROM $0 WHERE (price, id) > ({1}, 20) AND {add}(price, {2}) > {3})",
     "(SELECT min(id) AS id, price, count(*) AS n FROM $0 GROUP BY price HAVING {sum}(price) < {2})",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 class TwinTest : public DaemonTest {
  protected:
