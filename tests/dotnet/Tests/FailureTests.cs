@@ -15,7 +15,7 @@ public sealed class FailureTests : DaemonTest
         static Request Of(string kind) => kind == "read"
             ? new Request { ReadOnly = true }.Sql($"SELECT 1")
             : new Request { IdempotencyKey = kind == "keyed" ? "key" : "" }.Sql($"INSERT INTO item (tag) VALUES ('a')");
-        using var caller = new InkwellDataSource($"{Daemon.ConnectionString};Framed Socket={framed};Default Timeout={(happening == "deadline" ? 1 : 60)}");
+        using var caller = new InkwellDataSource($"{Daemon.ConnectionString};Framed Socket={framed};Default Timeout={(happening == "deadline" ? 3 : 60)}");
         switch (stage)
         {
             case "unsent":
