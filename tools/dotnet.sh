@@ -4,14 +4,15 @@
 solution=client/dotnet/Inkwell.slnx
 
 # Usage: dotnet ARGUMENT...
-# It leaves no build server running. The runtime loads ICU and OpenSSL from the environment.
+# Runs the machine's SDK, whose version global.json requires, and leaves no build server running.
 dotnet() {
-  local prefix
-  prefix=$(environment dotnet)
-  DOTNET_ROOT=$prefix/lib/dotnet LD_LIBRARY_PATH=$prefix/lib DOTNET_NOLOGO=1 \
-    DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false \
+  type -P dotnet >/dev/null || {
+    echo "The .NET driver needs the .NET 11 SDK, and there is no dotnet on PATH." >&2
+    return 1
+  }
+  DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false \
     MSBUILDDISABLENODEREUSE=1 UseSharedCompilation=${UseSharedCompilation:-false} \
-    "$prefix/lib/dotnet/dotnet" "$@"
+    command dotnet "$@"
 }
 
 pack_dotnet() {
@@ -21,11 +22,9 @@ pack_dotnet() {
   done
 }
 
-# Tests run from their assembly, because MSBuild's task for them can hang after they have ended.
 test_dotnet() {
   dotnet build tests/dotnet/Tests --configuration Release
-  dotnet test .artifacts/bin/Tests/release/Tests.dll --blame-hang-timeout 3m \
-    --blame-hang-dump-type none --results-directory .artifacts/results "$@"
+  timeout 10m dotnet .artifacts/bin/Tests/release/Tests.dll -longRunning 60 "$@"
   (($#)) || tests/dotnet/manual_test.sh
 }
 
@@ -33,11 +32,11 @@ test_dotnet() {
 test_entity_framework() {
   local store results=.artifacts/specification
   rm -rf "$results"
+  mkdir -p "$results"
   dotnet build tests/dotnet/Specification --configuration Release
   for store in sqlite inkwell; do
-    SPECIFICATION_STORE=$store dotnet test .artifacts/bin/Specification/release/Specification.dll \
-      --results-directory "$results" --logger "trx;LogFileName=$store.trx" "$@" 2>&1 |
-      tail -n 1 || true
+    SPECIFICATION_STORE=$store dotnet .artifacts/bin/Specification/release/Specification.dll \
+      -result-trx "$results/$store.trx" "$@" >"$results/$store.log" 2>&1 || true
   done
   "$(environment test)/bin/python" tests/dotnet/Specification/compare.py \
     "$results"/{sqlite,inkwell}.trx

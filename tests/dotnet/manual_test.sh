@@ -2,7 +2,6 @@
 # Installs the packages in a new project outside the checkout, and runs the C# of docs/dotnet-driver.md.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-source tools/toolchain.sh
 source tools/dotnet.sh
 
 work=$(mktemp -d)
@@ -19,7 +18,6 @@ blocks csharp >"$work/app/Program.cs"
 dotnet build "$work/app" --output "$work/bin" -warnaserror -p:NuGetAudit=false \
   -p:RestoreAdditionalProjectSources="$work/dist" -p:RestorePackagesPath="$work/packages" \
   -p:RestoreAdditionalProjectFallbackFolders="${NUGET_PACKAGES:-$HOME/.nuget/packages}"
-prefix=$(environment dotnet)
-(cd "$work" && LD_LIBRARY_PATH=$prefix/lib "$prefix/lib/dotnet/dotnet" bin/app.dll >output)
+(cd "$work" && dotnet bin/app.dll >output)
 diff <(blocks text) "$work/output"
 echo "The manual's C# printed what it says."

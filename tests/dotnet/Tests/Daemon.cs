@@ -23,7 +23,6 @@ public sealed class Daemon : IDisposable
         Kill();
         string[] listen = flags.Contains("--listen") ? [] : ["--listen", $"unix:{File("db.sock")}"];
         var start = new ProcessStartInfo(Program("server/inkwelld"), ["--database", File("db"), .. listen, .. flags]) { RedirectStandardError = true };
-        start.Environment.Remove("LD_LIBRARY_PATH");
         _process = Process.Start(start)!;
         var log = "";
         while (_process.StandardError.ReadLine() is { } line)
@@ -84,7 +83,6 @@ public sealed class Daemon : IDisposable
     private string Run(string program, params string[] arguments)
     {
         var start = new ProcessStartInfo(program, arguments) { RedirectStandardOutput = true, WorkingDirectory = _directory.FullName };
-        start.Environment.Remove("LD_LIBRARY_PATH");
         using var process = Process.Start(start)!;
         var output = process.StandardOutput.ReadToEnd();
         process.WaitForExit();

@@ -3,7 +3,7 @@ using Grpc.Net.Client;
 using Inkwell.V1;
 
 // Tests block threads of the pool, which on few cores would delay the calls of other tests.
-[assembly: CollectionBehavior(DisableTestParallelization = true)]
+[assembly: Xunit.v3.Parallelization(Mode = Xunit.Sdk.ParallelMode.None)]
 
 namespace Inkwell.Tests;
 

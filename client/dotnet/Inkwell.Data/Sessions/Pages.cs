@@ -40,21 +40,6 @@ internal sealed class Pages
     public ValueTask<SqlResponse> NextAsync(bool async, CancellationToken cancellation) =>
         _buffered?.TryDequeue(out var page) == true ? new(page) : FetchAsync(prefetch: true, async, cancellation);
 
-    /// <summary>Ignores rows, and throws any failure.</summary>
-    public async ValueTask RunToEndAsync(bool async, CancellationToken cancellation)
-    {
-        SqlResponse page;
-        do
-        {
-            page = await NextAsync(async, cancellation).ConfigureAwait(false);
-        }
-        while (page.More);
-        if (page.Error is { } error)
-        {
-            throw Errors.ToException(error, cancellation);
-        }
-    }
-
     public async ValueTask BufferAsync(bool async, CancellationToken cancellation)
     {
         _buffered ??= [];

@@ -13,7 +13,6 @@ internal sealed class ResultCursor(Pages pages)
     private PackedColumnReader[] _columns = [];
     private int _rowCount;
     private int _row = -1;
-    private bool _inResult;
 
     /// <summary>Empty outside a result.</summary>
     public IReadOnlyList<Column> Columns { get; private set; } = [];
@@ -25,7 +24,7 @@ internal sealed class ResultCursor(Pages pages)
 
     public bool OnRow => (uint)_row < (uint)_rowCount;
 
-    private bool HasMoreRows => _inResult && _page.Partial && _result == _page.Results.Count - 1;
+    private bool HasMoreRows => Columns.Count > 0 && _page.Partial && _result == _page.Results.Count - 1;
 
     public Cell this[int ordinal] => OnRow
         ? _columns[ordinal][_row]
@@ -81,7 +80,7 @@ internal sealed class ResultCursor(Pages pages)
             {
                 if (_page.Results[++_result].Columns is { Count: > 0 } columns)
                 {
-                    (Columns, _inResult) = (columns, true);
+                    Columns = columns;
                     OpenRows();
                     while (_rowCount == 0 && HasMoreRows)
                     {
@@ -151,7 +150,7 @@ internal sealed class ResultCursor(Pages pages)
         }
     }
 
-    private void LeaveResult() => (Columns, HasRows, _inResult, _row, _rowCount) = ([], false, false, -1, 0);
+    private void LeaveResult() => (Columns, HasRows, _row, _rowCount) = ([], false, -1, 0);
 
     private void ThrowFailure(CancellationToken cancellation)
     {

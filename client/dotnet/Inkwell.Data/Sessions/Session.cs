@@ -47,7 +47,7 @@ internal sealed partial class Session(Daemon daemon)
     {
         var request = new SqlRequest { Statements = { new Statement { Sql = sql } } };
         var pages = await StartAsync(request, daemon.Timeout, async, cancellation).ConfigureAwait(false);
-        await pages.RunToEndAsync(async, cancellation).ConfigureAwait(false);
+        await new ResultCursor(pages).FinishAsync(async, cancellation).ConfigureAwait(false);
     }
 
     /// <summary>Never fails: a transaction whose daemon does not answer is rolled back all the same.</summary>
