@@ -28,7 +28,7 @@ internal sealed class FramedLink : ILink
     {
         _socket = socket;
         _endpoint = endpoint;
-        _poller = new(endpoint.BusyPoll);
+        _poller = new(endpoint.BusyPoll, Poller.Usual);
     }
 
     public bool Writable => _writable;
@@ -82,8 +82,10 @@ internal sealed class FramedLink : ILink
                             return null;
                     }
                 }
-                if (!_poller.Until(static link => link.TryReceive(), this)
-                    && !(waitMilliseconds > 0 && _socket.Poll(waitMilliseconds * 1000, SelectMode.SelectRead) && TryReceive()))
+                if (!(waitMilliseconds == 0
+                    ? TryReceive()
+                    : _poller.Until(static link => link.TryReceive(), this)
+                        || (_socket.Poll(waitMilliseconds * 1000, SelectMode.SelectRead) && TryReceive())))
                 {
                     return null;
                 }

@@ -21,6 +21,8 @@ internal sealed class Lane(Endpoint endpoint) : IThreadPoolWorkItem, IDisposable
     private readonly CallQueue _calls = new();
     private readonly SemaphoreSlim _turnOfOwnThread = new(0);
     private readonly List<PendingCall> _inMessage = [];
+    private readonly Poller _pollerOfPool = new(endpoint.BusyPoll, Poller.Usual);
+    private readonly Poller _pollerOfCaller = new(endpoint.BusyPoll, Poller.Brief);
     private ArrayBufferWriter<byte> _message = new();
     private volatile ILink? _link;
     private Backoff _backoff;
@@ -65,7 +67,10 @@ internal sealed class Lane(Endpoint endpoint) : IThreadPoolWorkItem, IDisposable
         using var registration = cancellation.CanBeCanceled ? CancelWith(call, cancellation) : default;
         if (async)
         {
-            Schedule();
+            if (!TryFinishAtOnce())
+            {
+                Schedule();
+            }
             return await call.Task.ConfigureAwait(false);
         }
         Flush();
@@ -128,7 +133,7 @@ internal sealed class Lane(Endpoint endpoint) : IThreadPoolWorkItem, IDisposable
         Flush();
         if (TryBecomeReader())
         {
-            Step(waitMilliseconds: 0);
+            _pollerOfPool.Until(static lane => lane.Step(waitMilliseconds: 0), this);
             HandOver();
         }
     }
@@ -149,6 +154,26 @@ internal sealed class Lane(Endpoint endpoint) : IThreadPoolWorkItem, IDisposable
 
     private CancellationTokenRegistration CancelWith(PendingCall call, CancellationToken cancellation) =>
         cancellation.Register(() => Cancel(call));
+
+    /// <summary>A task that has the lane and the pool to itself looks for its reply before it yields.</summary>
+    private bool TryFinishAtOnce()
+    {
+        lock (_lock)
+        {
+            if (_hasReader || _calls.Count > 1 || _link is not FramedLink || ThreadPool.PendingWorkItemCount > 0)
+            {
+                return false;
+            }
+            _hasReader = true;
+        }
+        Flush();
+        _pollerOfCaller.Until(static lane => lane.Step(waitMilliseconds: 0), this);
+        lock (_lock)
+        {
+            _hasReader = false;
+            return _calls.Count == 0;
+        }
+    }
 
     private ILink? TakeMessage()
     {
@@ -239,8 +264,8 @@ internal sealed class Lane(Endpoint endpoint) : IThreadPoolWorkItem, IDisposable
         }
     }
 
-    /// <summary>The reader's work: connects, or takes one message.</summary>
-    private void Step(int waitMilliseconds)
+    /// <summary>The reader's work: connects, or takes one message. False if that is still to come.</summary>
+    private bool Step(int waitMilliseconds)
     {
         if (_link is not { } link)
         {
@@ -257,7 +282,7 @@ internal sealed class Lane(Endpoint endpoint) : IThreadPoolWorkItem, IDisposable
             {
                 _calls.Deliver(response);
             }
-            return;
+            return true;
         }
         else if (link.Ending is { } ending)
         {
@@ -272,6 +297,7 @@ internal sealed class Lane(Endpoint endpoint) : IThreadPoolWorkItem, IDisposable
                 _calls.Expire();
             }
         }
+        return _link is not FramedLink;
     }
 
     private void Connect()

@@ -6,10 +6,14 @@ namespace Inkwell.Data.Transport;
 /// Looks for a reply for a moment before the thread sleeps, since waking a thread takes longer than a
 /// point read. It pauses for longer the more often that fails.
 /// </summary>
-internal sealed class Poller(bool enabled)
+internal sealed class Poller(bool enabled, TimeSpan budget)
 {
+    public static readonly TimeSpan Usual = TimeSpan.FromMicroseconds(300);
+
+    /// <summary>Enough for a point read, and too short for a sync.</summary>
+    public static readonly TimeSpan Brief = TimeSpan.FromMicroseconds(80);
+
     private const int LongestPause = 256;
-    private static readonly TimeSpan Budget = TimeSpan.FromMicroseconds(300);
 
     private int _pause;
     private int _waitsToSkip;
@@ -21,7 +25,7 @@ internal sealed class Poller(bool enabled)
             _waitsToSkip -= enabled ? 1 : 0;
             return false;
         }
-        for (var start = Stopwatch.GetTimestamp(); Stopwatch.GetElapsedTime(start) < Budget; Thread.Yield())
+        for (var start = Stopwatch.GetTimestamp(); Stopwatch.GetElapsedTime(start) < budget; Thread.Yield())
         {
             if (arrived(state))
             {

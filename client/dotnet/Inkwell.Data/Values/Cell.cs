@@ -89,7 +89,7 @@ internal readonly ref struct Cell(Kind kind, long bits = 0, ReadOnlySpan<byte> b
     public decimal AsDecimal() =>
         IsInteger ? Bits
         : Kind == Kind.Real ? decimal.Parse(Real.ToString(Invariant), NumberStyles.Float, Invariant)
-        : Utf8Parser.TryParse(Bytes, out decimal number, out var used) && used == Bytes.Length ? number
+        : TryReadShortDecimal(out var number) ? number
         : decimal.TryParse(Bytes, NumberStyles.Float, Invariant, out number) ? number
         : throw Mismatch("a number");
 
@@ -166,6 +166,36 @@ internal readonly ref struct Cell(Kind kind, long bits = 0, ReadOnlySpan<byte> b
             _ when type == typeof(TextReader) => new StringReader(AsString()),
             _ => AsObject(),
         };
+    }
+
+    /// <summary>The commonest form, such as -123.45. The runtime's parser is much slower.</summary>
+    private bool TryReadShortDecimal(out decimal number)
+    {
+        var negative = Bytes is [(byte)'-', ..];
+        var text = Bytes[(negative ? 1 : 0)..];
+        var (digits, point) = (0UL, -1);
+        number = 0;
+        for (var i = 0; i < text.Length; ++i)
+        {
+            if (char.IsAsciiDigit((char)text[i]))
+            {
+                digits = (digits * 10) + text[i] - '0';
+            }
+            else if (text[i] == '.' && point < 0 && i > 0)
+            {
+                point = i;
+            }
+            else
+            {
+                return false;
+            }
+        }
+        if (text.Length is 0 or > 19)
+        {
+            return false;
+        }
+        number = new((int)digits, (int)(digits >> 32), 0, negative, (byte)(point < 0 ? 0 : text.Length - point - 1));
+        return true;
     }
 
     private Exception Mismatch(string wanted) => IsNull
