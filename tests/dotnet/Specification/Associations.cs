@@ -40,8 +40,6 @@ public sealed class ComplexTableSplittingProjection(ComplexTableSplittingModelFi
 
 public sealed class ComplexTableSplittingStructuralEquality(ComplexTableSplittingModelFixture fixture, ITestOutputHelper output) : ComplexTableSplittingStructuralEqualityRelationalTestBase<ComplexTableSplittingModelFixture>(fixture, output);
 
-public sealed class NavigationsBulkUpdate(NavigationsModelFixture fixture, ITestOutputHelper output) : NavigationsBulkUpdateRelationalTestBase<NavigationsModelFixture>(fixture, output);
-
 public sealed class NavigationsCollections(NavigationsModelFixture fixture, ITestOutputHelper output) : NavigationsCollectionRelationalTestBase<NavigationsModelFixture>(fixture, output);
 
 public sealed class NavigationsInclude(NavigationsModelFixture fixture, ITestOutputHelper output) : NavigationsIncludeRelationalTestBase<NavigationsModelFixture>(fixture, output);

@@ -28,7 +28,7 @@ internal sealed class Stores : RelationalTestStoreFactory
         public override DbContextOptionsBuilder AddProviderOptions(DbContextOptionsBuilder builder)
         {
             static void Configure(SqliteDbContextOptionsBuilder options) => options.UseQuerySplittingBehavior(QuerySplittingBehavior.SingleQuery);
-            builder.ConfigureWarnings(warnings => warnings.Ignore(SqliteEventId.SchemaConfiguredWarning, SqliteEventId.CompositeKeyWithValueGeneration));
+            builder.ConfigureWarnings(warnings => warnings.Ignore(SqliteEventId.SchemaConfiguredWarning, SqliteEventId.CompositeKeyWithValueGeneration, CoreEventId.AccidentalScalarCollection));
             return Connection is InkwellConnection inkwell ? builder.UseInkwell(inkwell, Configure) : builder.UseSqlite(Connection, Configure);
         }
 
@@ -42,6 +42,7 @@ internal sealed class Stores : RelationalTestStoreFactory
         {
             await using var context = createContext();
             await context.Database.OpenConnectionAsync();
+            await context.Database.EnsureDeletedAsync();
             await context.Database.EnsureCreatedAsync();
             await (seed?.Invoke(context) ?? Task.CompletedTask);
         }

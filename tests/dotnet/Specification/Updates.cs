@@ -41,6 +41,20 @@ public sealed class UpdatesFixture : Updates.UpdatesRelationalFixture
 public sealed class JsonUpdatesFixture : JsonUpdateFixtureBase
 {
     protected override ITestStoreFactory TestStoreFactory => Stores.Instance;
+
+    /// <summary>Relational providers have no collections of collections.</summary>
+    protected override void OnModelCreating(ModelBuilder modelBuilder, DbContext context)
+    {
+        base.OnModelCreating(modelBuilder, context);
+        foreach (var type in modelBuilder.Model.GetEntityTypes())
+        {
+            foreach (var property in type.ClrType.GetProperties().Where(each => each.Name.EndsWith("CollectionCollection", StringComparison.Ordinal)))
+            {
+                type.RemoveProperty(property.Name);
+                type.AddIgnored(property.Name);
+            }
+        }
+    }
 }
 
 public sealed class JsonCollectionsFixture : JsonCollectionUpdates.ComplexCollectionJsonUpdateFixtureBase

@@ -103,7 +103,8 @@ internal readonly ref struct Cell(Kind kind, long bits = 0, ReadOnlySpan<byte> b
         _ => Encoding.UTF8.GetString(Bytes),
     };
 
-    public char AsChar() => IsInteger ? checked((char)Bits) : AsString() is [var letter] ? letter : throw Mismatch("one character");
+    /// <summary>EF Core counts on NUL for empty text.</summary>
+    public char AsChar() => IsInteger ? checked((char)Bits) : AsString() is { Length: <= 1 } text ? text.FirstOrDefault() : throw Mismatch("one character");
 
     public ReadOnlySpan<byte> AsBytes() =>
         IsInteger || IsNull || Kind == Kind.Real ? Encoding.UTF8.GetBytes(AsString()) : Bytes;
