@@ -30,17 +30,6 @@ int Collate(void*, int a_size, const void* a_data, int b_size, const void* b_dat
   return a_text.compare(b_text);
 }
 
-int CollateDecimals(void*, int a_size, const void* a_data, int b_size, const void* b_data) {
-  Decimal a;
-  Decimal b;
-  if (a.ReadIfShort({static_cast<const char*>(a_data), static_cast<size_t>(a_size)}) &&
-      b.ReadIfShort({static_cast<const char*>(b_data), static_cast<size_t>(b_size)}) &&
-      a.scale == b.scale && !a.negative && !b.negative) {
-    return (a.coefficient > b.coefficient) - (a.coefficient < b.coefficient);
-  }
-  return Collate<DecimalText::Split, DecimalText::Compare>(nullptr, a_size, a_data, b_size, b_data);
-}
-
 enum class Use {
   kAnywhere,
   kShared,
@@ -132,7 +121,7 @@ int AddExactSql(sqlite3* connection, ExactNames names) {
     if (code != SQLITE_OK || !wanted(use)) continue;
     code = sqlite3_create_collation(connection, name, SQLITE_UTF8, nullptr,
                                     kind == ExactKind::kDecimal
-                                        ? CollateDecimals
+                                        ? Collate<DecimalText::Split, DecimalText::Compare>
                                         : Collate<Instant::ReadInSql, CompareInstants>);
   }
   return code;

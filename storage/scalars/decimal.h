@@ -37,13 +37,13 @@ struct Decimal {
 
   // A DecimalText within the limits above.
   static Outcome<Decimal> Read(std::string_view text);
-  // Reads only the commonest form, such as 123.45, and is inline so that a sum keeps each term in
-  // registers. False says nothing about the text.
-  bool ReadIfShort(std::string_view text);
   // The same, failing with kInvalidValue.
   static absl::StatusOr<Decimal> Parse(std::string_view text);
   // The same, but for an exponent and a negative zero.
   static absl::StatusOr<Decimal> ParseStored(std::string_view text);
+  // Reads only the commonest form, such as 123.45, and is inline so that a sum keeps each term in
+  // registers. False says nothing about the text.
+  bool ReadIfShort(std::string_view text);
 
   // The value, if it is whole and in range.
   std::optional<int64_t> AsInt64() const;
