@@ -1,46 +1,13 @@
 workspace(name = "inkwell")
 
-load("//tools/bazel:sdk.bzl", "sdk")
+load("//tools/bazel:dependencies.bzl", "inkwell_dependencies")
+load("//tools/bazel:python.bzl", "python")
 
 local_repository(
     name = "rules_cc",
     path = "tools/bazel/rules_cc",
 )
 
-sdk(
-    name = "sdk",
-    libraries = {
-        "absl": [
-            "absl_check",
-            "absl_cleanup",
-            "absl_flat_hash_map",
-            "absl_random_random",
-            "absl_status_macros",
-            "absl_statusor",
-            "absl_str_format",
-            "absl_synchronization",
-        ],
-        "absl_time": ["absl_time"],
-        "crypto": ["libcrypto"],
-        "grpc": [
-            "grpc++",
-            "protobuf",
-        ],
-        "gtest": ["gmock_main"],
-        "libedit": ["libedit"],
-        "libpq": ["libpq"],
-        "prometheus": [
-            "prometheus-cpp-core",
-            "prometheus-cpp-pull",
-        ],
-        "protobuf": ["protobuf"],
-        "re2": ["re2"],
-        "simdutf": ["simdutf"],
-        "spdlog": ["spdlog"],
-        "sqlite": ["sqlite3"],
-    },
-    plain_libraries = {
-        "grpc_reflection": ["-Wl,--push-state,--no-as-needed,-lgrpc++_reflection,--pop-state"],
-        "mimalloc": ["-lmimalloc"],
-    },
-)
+inkwell_dependencies()
+
+python(name = "python")

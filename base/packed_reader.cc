@@ -99,6 +99,8 @@ bool PackedReader::Column::IsNull(int row) const {
          (!validity.empty() && (validity[row / 8] >> row % 8 & 1) == 0);
 }
 
+int64_t PackedReader::Column::BitsAt(int row) const { return NumberAt<int64_t>(data, row); }
+
 std::string_view PackedReader::Column::BytesAt(int row) const {
   const auto start = NumberAt<uint32_t>(offsets, row);
   return {data.data() + start, NumberAt<uint32_t>(offsets, row + size_t{1}) - start};
@@ -106,7 +108,7 @@ std::string_view PackedReader::Column::BytesAt(int row) const {
 
 void PackedReader::Column::Read(int row, v1::Value& value) const {
   if (IsNull(row)) return value.set_null(google::protobuf::NULL_VALUE);
-  IsNumeric(form) ? SetPackedValue(form, NumberAt<int64_t>(data, row), {}, value)
+  IsNumeric(form) ? SetPackedValue(form, BitsAt(row), {}, value)
                   : SetPackedValue(form, 0, BytesAt(row), value);
 }
 
@@ -139,6 +141,8 @@ void SetPackedValue(v1::PackedColumn::Form form, int64_t number, std::string_vie
       return value.set_date(bytes);
     case v1::PackedColumn::FORM_INSTANT:
       return value.set_instant(bytes);
+    case v1::PackedColumn::FORM_LOCAL_TIME:
+      return value.set_local_time(bytes);
     default:
       if (!value.ParseFromString(bytes)) value.Clear();
       // The setters above would pass them on to the values of later rows.

@@ -20,20 +20,7 @@ class PackedReader {
   // The `count` of rows that differed in width.
   static constexpr int kRagged = -1;
 
-  PackedReader() = default;
-
-  // Checks all of the buffers. The message of a failure names the column and the fault.
-  static absl::StatusOr<PackedReader> Open(const v1::PackedRows& packed);
-
-  // Of a column that a RowPacker has made, with one row or more.
-  static v1::Value FirstValue(const v1::PackedColumn& column);
-
-  int count() const { return count_; }
-
-  // Sets `row`, reusing the memory of its values.
-  void Read(int index, v1::Row& row) const;
-
- private:
+  // Its readers trust the buffers, which Check or Open must have passed.
   struct Column {
     explicit Column(const v1::PackedColumn& from)
         : form(from.form()),
@@ -44,6 +31,7 @@ class PackedReader {
     absl::Status Check(int count) const;
     absl::Status CheckElements(int count) const;
     bool IsNull(int row) const;
+    int64_t BitsAt(int row) const;
     std::string_view BytesAt(int row) const;
     void Read(int row, v1::Value& value) const;
 
@@ -53,6 +41,21 @@ class PackedReader {
     std::string_view data;
   };
 
+  PackedReader() = default;
+
+  // Checks all of the buffers. The message of a failure names the column and the fault.
+  static absl::StatusOr<PackedReader> Open(const v1::PackedRows& packed);
+
+  // Of a column that a RowPacker has made, with one row or more.
+  static v1::Value FirstValue(const v1::PackedColumn& column);
+
+  int count() const { return count_; }
+  const std::vector<Column>& columns() const { return columns_; }
+
+  // Sets `row`, reusing the memory of its values.
+  void Read(int index, v1::Row& row) const;
+
+ private:
   int count_ = 0;
   std::vector<Column> columns_;
 };

@@ -49,6 +49,8 @@ void RowPacker::Add(const v1::Value& value) {
       return AddBytes(v1::PackedColumn::FORM_DATE, value.date());
     case v1::Value::kInstant:
       return AddBytes(v1::PackedColumn::FORM_INSTANT, value.instant());
+    case v1::Value::kLocalTime:
+      return AddBytes(v1::PackedColumn::FORM_LOCAL_TIME, value.local_time());
     default:
       return AddBytes(v1::PackedColumn::FORM_MIXED, value.SerializeAsString());
   }

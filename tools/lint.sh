@@ -10,15 +10,16 @@ format() {
   sources '*.cc' '*.h' | xargs "$tools/clang-format" -i
   starlark | xargs "$tools/buildifier" -lint=fix
   "$tools/buf" format --write proto
-  sources '*.py' | xargs "$tools/ruff" format --no-cache
+  sources '*.py' '*.pyi' | xargs "$tools/ruff" format --no-cache
   dotnet format whitespace client/dotnet --folder
   dotnet format whitespace tests/dotnet --folder
 }
 
 # Runs clang-tidy on the translation units of the given Bazel patterns; see tools/bazel/cc.bzl.
 tidy() {
-  local tools=$1 sdk units
+  local tools=$1 sdk python units
   sdk=$(environment sdk)
+  python=$(environment python)
   units=$(bazel query "filter('\.unit\.cc$', kind('generated file', set(${*:2})))" 2>/dev/null)
   # shellcheck disable=SC2086  # Labels hold no blanks.
   bazel build //proto:health_sources //proto:messages_sources //proto:stubs_sources $units
@@ -27,20 +28,24 @@ tidy() {
       -std=c++23 -DNDEBUG -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL -DSQLITE_ENABLE_PREUPDATE_HOOK \
       --target="$("$sdk/bin/gcc" -dumpmachine)" --gcc-toolchain="$sdk" \
       --sysroot="$("$sdk/bin/gcc" -print-sysroot)" \
-      -iquote . -isystem bazel-bin/proto -isystem "$sdk/include"
+      -iquote . -isystem bazel-bin/proto -isystem "$sdk/include" \
+      -isystem "$python/include/python3.13" -isystem "$python/lib/python3.13/site-packages/nanobind/include"
 }
 
 # Lints all Python, and checks the types of what is not a test against the generated messages.
 lint_python() {
   local tools=$1 python stubs
   python=$(environment test)/bin/python
-  sources '*.py' | xargs "$tools/ruff" format --no-cache --diff
-  sources '*.py' | xargs "$tools/ruff" check --no-cache
+  sources '*.py' '*.pyi' | xargs "$tools/ruff" format --no-cache --diff
+  sources '*.py' '*.pyi' | xargs "$tools/ruff" check --no-cache
   stubs=$(mktemp -d)
   "$python" -m grpc_tools.protoc -Iproto --pyi_out="$stubs" --grpc_python_out="$stubs" \
     proto/inkwell/v1/*.proto
-  sources '*.py' ':!tests' | MYPYPATH=$stubs xargs "$tools/mypy" --config-file=tools/mypy.ini
+  sources '*.py' ':!tests' ':!client/python' |
+    MYPYPATH=$stubs xargs "$tools/mypy" --config-file=tools/mypy.ini
   rm -r "$stubs"
+  "$tools/mypy" --config-file=tools/mypy.ini --python-executable="$(environment python)/bin/python" \
+    client/python/inkwell
 }
 
 lint() {

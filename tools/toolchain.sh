@@ -3,11 +3,14 @@
 
 cache=${INKWELL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/inkwell}
 
-# Prints the prefix of the environment tools/env/$1.yml, installing it first if need be.
-# The prefix depends on the file's content, so clones share it and an edit replaces it.
+# Where tools/env/$1.yml is installed. That depends on the file's content, so clones share it and an
+# edit replaces it.
+prefix_of() { echo "$cache/$1-$(sha256sum <"tools/env/$1.yml" | cut -c1-12)"; }
+
+# Prints the prefix of that environment, installing it first if need be.
 environment() {
   local file="tools/env/$1.yml" prefix installer
-  prefix="$cache/$1-$(sha256sum <"$file" | cut -c1-12)"
+  prefix=$(prefix_of "$1")
   if [[ ! -e $prefix/.complete ]]; then
     installer=$(command -v micromamba || command -v mamba || command -v conda) || {
       echo "./dev needs micromamba, mamba or conda on PATH to install its toolchain." >&2
@@ -30,21 +33,32 @@ environment() {
   echo "$prefix"
 }
 
-# Usage: bazel COMMAND [ARGUMENT...]
-bazel() {
-  local sdk home binutils options
+# Prints the options that lead Bazel to the toolchain, one to a line. `query` takes only those that
+# start with --repo_env.
+toolchain_options() {
+  local sdk binutils
   sdk=$(environment sdk)
-  home=$(environment bazel)
   # Bazel takes the linker from PATH, and looks again only when a variable such as BAZEL_LINKOPTS
   # changes. One that is older than the SDK's assembler silently turns some pushes into calls.
   binutils=$sdk/$("$sdk/bin/gcc" -dumpmachine)/bin
-  options=(--repo_env=INKWELL_SDK="$sdk" --repo_env=CC="$sdk/bin/gcc"
-    --repo_env=PATH="$binutils:/usr/bin:/bin" --repo_env=BAZEL_LINKOPTS="-B$binutils"
-    --repo_env=CPLUS_INCLUDE_PATH="$sdk/include")
-  [[ $1 == shutdown ]] && options=()
-  if [[ $1 != query && $1 != shutdown ]]; then
-    options+=(--action_env=CPLUS_INCLUDE_PATH="$sdk/include"
-      --linkopt=-L"$sdk/lib" "--linkopt=-Wl,-rpath,$sdk/lib")
-  fi
+  printf -- '--repo_env=%s\n' INKWELL_SDK="$sdk" CC="$sdk/bin/gcc" PATH="$binutils:/usr/bin:/bin" \
+    BAZEL_LINKOPTS="-B$binutils" CPLUS_INCLUDE_PATH="$sdk/include" \
+    INKWELL_PYTHON="$(prefix_of python)"
+  [[ $1 == query ]] || printf '%s\n' --action_env=CPLUS_INCLUDE_PATH="$sdk/include" \
+    --linkopt=-L"$sdk/lib" "--linkopt=-Wl,-rpath,$sdk/lib"
+}
+
+# Usage: bazel COMMAND [ARGUMENT...]
+bazel() {
+  local home lines options=()
+  home=$(environment bazel)
+  lines=$(toolchain_options "$1")
+  [[ $1 == shutdown ]] || mapfile -t options <<<"$lines"
   JAVA_HOME="$home/lib/jvm" PATH="$home/bin:$PATH" command bazel "$1" "${options[@]}" "${@:2}"
+}
+
+# Prints the .bazelrc of another workspace that depends on this one.
+bazelrc() {
+  toolchain_options build | sed 's/.*/build "&"/'
+  echo "build --compilation_mode=opt --cxxopt=-std=c++23 --linkopt=-Wl,--as-needed"
 }

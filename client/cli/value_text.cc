@@ -40,6 +40,8 @@ std::string ValueText(const v1::Value& value) {
       return value.date();
     case v1::Value::kInstant:
       return value.instant();
+    case v1::Value::kLocalTime:
+      return value.local_time();
     case v1::Value::kMalformedText:
       return value.malformed_text();
     case v1::Value::kNull:

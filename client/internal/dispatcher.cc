@@ -17,6 +17,8 @@ constexpr std::chrono::milliseconds kFreshFor{2};
 // An idle client still answers the pings with which a daemon that is stopping says goodbye.
 constexpr absl::Duration kIdlePoll = absl::Milliseconds(100);
 
+constexpr std::chrono::milliseconds kBriefWait{50};
+
 constexpr size_t kArenaBytes = 64 << 10;
 
 absl::Status Closed() { return kCancelled("the client was destroyed"); }
@@ -71,7 +73,7 @@ void Dispatcher::Cancel(Canceller& canceller) {
   Flush();
 }
 
-void Dispatcher::Run(BlockingCall& call, Canceller* canceller) {
+void Dispatcher::Run(Ticket& call, Canceller* canceller) {
   const absl::MutexLock lock(mutex_);
   if (canceller != nullptr) {
     canceller->call = &call;
@@ -79,16 +81,50 @@ void Dispatcher::Run(BlockingCall& call, Canceller* canceller) {
   }
   Enqueue(call);
   Flush();
-  while (!call.done) {
-    if (polling_) {
-      const auto place = followers_.insert(followers_.end(), &call);
-      call.wake.Wait(&mutex_);
-      followers_.erase(place);
-    } else {
-      Poll();
-    }
-  }
+  while (!call.done) Attend(call, absl::InfiniteDuration());
   if (canceller != nullptr) canceller->call = nullptr;
+  WakePoller();
+}
+
+void Dispatcher::Attend(Ticket& call, absl::Duration limit) {
+  if (!polling_) return Poll();
+  const auto place = followers_.insert(followers_.end(), &call);
+  call.wake.WaitWithTimeout(&mutex_, limit);
+  followers_.erase(place);
+}
+
+void Dispatcher::Begin(Ticket& ticket) {
+  const absl::MutexLock lock(mutex_);
+  if (ticket.on_done) ++unanswered_async_;
+  Enqueue(ticket);
+  if (!ticket.on_done) Flush();
+}
+
+void Dispatcher::SendBegun() {
+  const absl::MutexLock lock(mutex_);
+  Flush();
+  WakePoller();
+}
+
+bool Dispatcher::WaitBriefly(Ticket& ticket) {
+  const absl::MutexLock lock(mutex_);
+  if (ticket.done) return true;
+  const Clock::time_point end = Clock::now() + kBriefWait;
+  do {
+    Attend(ticket, absl::FromChrono(kBriefWait));
+  } while (!ticket.done && Clock::now() < end);
+  WakePoller();
+  return ticket.done;
+}
+
+void Dispatcher::Stop(Ticket& ticket) {
+  const absl::MutexLock lock(mutex_);
+  if (ticket.done) return;
+  ticket.deadline = std::min(ticket.deadline, Clock::now());
+  pipeline_.Cancel(ticket);
+  sessions_.Cancel(ticket);
+  for (Lane* lane : std::views::keys(unary_)) lane->Cancel(ticket);
+  Flush();
   WakePoller();
 }
 
@@ -206,9 +242,12 @@ void Dispatcher::Announce() {
   for (Call* call : finished_) {
     if (call->status.ok()) last_answer_ = last_poll_;
     if (call->blocking) {
-      auto* waiting = static_cast<BlockingCall*>(call);
+      auto* waiting = static_cast<Ticket*>(call);
       waiting->done = true;
       waiting->wake.Signal();
+      if (!waiting->on_done) continue;
+      --unanswered_async_;
+      waiting->on_done();
     } else {
       --unanswered_async_;
       answered_async_.emplace_back(static_cast<AsyncCall*>(call));
@@ -220,7 +259,7 @@ void Dispatcher::Announce() {
 
 void Dispatcher::WakePoller() {
   if (polling_) return;
-  const auto follower = std::ranges::find(followers_, false, &BlockingCall::done);
+  const auto follower = std::ranges::find_if(followers_, [](Ticket* call) { return !call->done; });
   if (follower != followers_.end()) {
     (*follower)->wake.Signal();
   } else if (unanswered_async_ > 0) {

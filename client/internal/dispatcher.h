@@ -18,6 +18,16 @@
 
 namespace inkwell::client_internal {
 
+// A call whose owner waits for it, or is told when it need not. It must live until it is done.
+struct Ticket : Call {
+  Ticket() { blocking = true; }
+
+  // Optional. It runs on any thread, under the dispatcher's lock.
+  absl::AnyInvocable<void()> on_done;
+  std::atomic<bool> done = false;
+  absl::CondVar wake;
+};
+
 // Decides which thread drives the lanes. A hand-off between threads costs as much as a call, so a
 // caller starts its own write, and a blocking caller polls for its own reply unless another thread
 // is polling already. One background thread runs the callbacks, and polls when they need it to.
@@ -38,7 +48,7 @@ class Dispatcher {
   template <typename Response, typename Request>
   absl::StatusOr<Response> Await(Method method, const Request& request, CallOptions options,
                                  Canceller* canceller = nullptr) {
-    BlockingCall call;
+    Ticket call;
     Prepare(call, method, request, EffectOf(request), options);
     Run(call, canceller);
     absl::StatusOr<Response> response(std::in_place);
@@ -53,13 +63,19 @@ class Dispatcher {
     Submit(std::move(call));
   }
 
- private:
-  struct BlockingCall : Call {
-    BlockingCall() { blocking = true; }
-    absl::CondVar wake;
-    bool done = false;
-  };
+  // The steps of Await, for a caller that has other things to do meanwhile.
+  void Prepare(Call& call, Method method, const google::protobuf::MessageLite& request,
+               Effect effect, CallOptions options) const;
+  // A ticket that has `on_done` may wait for SendBegun, so that several share a message.
+  void Begin(Ticket& ticket) ABSL_LOCKS_EXCLUDED(mutex_);
+  void SendBegun() ABSL_LOCKS_EXCLUDED(mutex_);
+  // False after some 50 ms. Once it has been true, the ticket may be destroyed.
+  bool WaitBriefly(Ticket& ticket) ABSL_LOCKS_EXCLUDED(mutex_);
+  // Cancels the call, and waits no longer for its answer than if its deadline had just passed.
+  void Stop(Ticket& ticket) ABSL_LOCKS_EXCLUDED(mutex_);
+  static absl::Status ParseResponse(const Call& call, google::protobuf::MessageLite& response);
 
+ private:
   struct AsyncCall : Call {
     virtual void Complete(google::protobuf::Arena& arena) = 0;
   };
@@ -76,15 +92,13 @@ class Dispatcher {
     Callback<Response> done;
   };
 
-  void Prepare(Call& call, Method method, const google::protobuf::MessageLite& request,
-               Effect effect, CallOptions options) const;
-  static absl::Status ParseResponse(const Call& call, google::protobuf::MessageLite& response);
-
-  void Run(BlockingCall& call, Canceller* canceller) ABSL_LOCKS_EXCLUDED(mutex_);
+  void Run(Ticket& call, Canceller* canceller) ABSL_LOCKS_EXCLUDED(mutex_);
   void Submit(std::unique_ptr<AsyncCall> call) ABSL_LOCKS_EXCLUDED(mutex_);
   void RunBackground() ABSL_LOCKS_EXCLUDED(mutex_);
 
   void Enqueue(Call& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Polls once, or else waits until the thread that does has finished the call or has left.
+  void Attend(Ticket& call, absl::Duration limit) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Sends what has been enqueued.
   void Flush() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Waits, unlocked, for one event or one tick.
@@ -113,7 +127,7 @@ class Dispatcher {
   Clock::time_point last_poll_ ABSL_GUARDED_BY(mutex_);
   Clock::time_point last_answer_ ABSL_GUARDED_BY(mutex_);
   Clock::time_point next_tick_ ABSL_GUARDED_BY(mutex_);
-  std::list<BlockingCall*> followers_ ABSL_GUARDED_BY(mutex_);
+  std::list<Ticket*> followers_ ABSL_GUARDED_BY(mutex_);
 
   size_t unanswered_async_ ABSL_GUARDED_BY(mutex_) = 0;
   std::vector<std::unique_ptr<AsyncCall>> answered_async_ ABSL_GUARDED_BY(mutex_);

@@ -29,8 +29,9 @@ void Lane::Add(Call& call) {
 void Lane::Cancel(Call& call) {
   if (std::erase(unsent_, &call) != 0) {
     Fail(call, CancelledByCaller());
-  } else if (sent_.contains(call.id)) {
-    unsent_cancels_.push_back(call.id);
+  } else if (const auto sent = sent_.find(call.id); sent != sent_.end() && sent->second == &call) {
+    kind_ == Kind::kUnary ? link_->Cancel() : unsent_cancels_.push_back(call.id);
+    next_expiry_ = std::min(next_expiry_, call.deadline);
   }
 }
 

@@ -23,7 +23,7 @@ class Lane final : private Link::Owner {
       : kind_(kind), connection_(connection), links_(links), finished_(finished) {}
 
   void Add(Call& call);
-  // Drops a pipelined call that has not been sent, or asks the daemon to stop it.
+  // Drops a call that has not been sent, or asks the daemon to stop it. It may be another lane's.
   void Cancel(Call& call);
 
   // For a unary lane, before its first Advance.

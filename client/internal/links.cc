@@ -5,9 +5,11 @@
 #include <cerrno>
 
 #include "base/busy_poll.h"
+#include "base/transport.h"
 #include "base/unix_address.h"
 #include "client/internal/framed_link.h"
 #include "client/internal/grpc_link.h"
+#include "client/internal/grpc_owner.h"
 
 namespace inkwell::client_internal {
 namespace {
@@ -27,7 +29,6 @@ Links::Links(Connection& connection) : connection_(connection) {
   // gRPC reads the address as a URI, in which these have a meaning.
   const bool is_plain_path = !path.starts_with("//") && path.find_first_of("%?#") == path.npos;
   if (options.use_pipeline && !options.tls && is_plain_path) socket_path_ = path;
-  if (socket_path_.empty()) TurnToGrpc();
 }
 
 Links::~Links() {
@@ -35,11 +36,6 @@ Links::~Links() {
   queue_->Shutdown();
   while (inkwell::AwaitEvent(*queue_)) {
   }
-}
-
-void Links::TurnToGrpc() {
-  if (!queue_) queue_.emplace();
-  framed_ = false;
 }
 
 // Where others may create files, one of them could have put a socket beside that of the daemon.
@@ -77,8 +73,12 @@ std::expected<std::unique_ptr<Link>, grpc::Status> Links::Open(Link::Owner& owne
       return link;
     }
     if (open_ > 0) return NoDaemon(framed.status());
-    TurnToGrpc();
   }
+  if (const absl::Status usable = ClaimGrpc(); !usable.ok()) {
+    return std::unexpected(ToGrpcStatus(usable));
+  }
+  if (!queue_) queue_.emplace();
+  framed_ = false;
   ++open_;
   return std::make_unique<GrpcLink>(owner, connection_, *queue_, rpc);
 }

@@ -39,7 +39,6 @@ class Links {
  private:
   absl::StatusOr<Descriptor> ConnectToFramedSocket() const;
   std::optional<QueueEvent> TakeFramedEvent(std::chrono::milliseconds timeout);
-  void TurnToGrpc();
 
   Connection& connection_;
   std::string socket_path_;  // Of the gRPC socket. Empty if there can be no framed one.

@@ -6,12 +6,8 @@
 
 #include <algorithm>
 
-#include "inkwell/v1/pipeline.pb.h"
-
 namespace inkwell::client_internal {
 namespace {
-
-constexpr Method kSql{"", v1::Call::kSqlFieldNumber};
 
 struct ByNonWord {
   static std::string_view Find(std::string_view text, size_t from) {
@@ -31,9 +27,9 @@ bool MayBeginTransaction(const v1::Statement& statement) {
 
 }  // namespace
 
-SessionLink::SessionLink(Dispatcher& dispatcher, const SqlSessionOptions& options)
+SessionLink::SessionLink(Dispatcher& dispatcher, const SqlSessionOptions& options, v1::SqlState state)
     : dispatcher_(dispatcher),
-      idle_timeout_ms_(options.idle_timeout.transform(IdleTimeoutMs).value_or(0)) {}
+      idle_timeout_ms_(options.idle_timeout.transform(IdleTimeoutMs).value_or(0)), state_(std::move(state)) {}
 
 SessionLink::~SessionLink() { LetGo(); }
 
@@ -45,16 +41,22 @@ uint64_t SessionLink::NewTurn() {
 absl::StatusOr<v1::SqlResponse> SessionLink::Send(uint64_t turn, v1::SqlRequest& request,
                                                   CallOptions options) {
   if (turn != turn_) return kCancelled("the session has gone on to other statements");
+  Complete(request);
+  absl::StatusOr<v1::SqlResponse> response =
+      dispatcher_.Await<v1::SqlResponse>(kSqlMethod, request, options, &canceller_);
+  Settle(request, response.status(), response.ok() ? *response : v1::SqlResponse::default_instance());
+  return response;
+}
+
+void SessionLink::Complete(v1::SqlRequest& request) const {
   *request.mutable_state() = state_;
   request.set_idle_timeout_ms(idle_timeout_ms_);
-  absl::StatusOr<v1::SqlResponse> response =
-      dispatcher_.Await<v1::SqlResponse>(kSql, request, options, &canceller_);
-  if (response.ok()) {
-    state_ = response->state();
-  } else {
-    NoteUnanswered(request, response.status());
-  }
-  return response;
+}
+
+void SessionLink::Settle(const v1::SqlRequest& request, const absl::Status& status,
+                         const v1::SqlResponse& response) {
+  if (!status.ok()) return NoteUnanswered(request, status);
+  state_ = response.state();
 }
 
 // The caller may take itself to be in a transaction, so its next statements must not commit alone.
@@ -72,12 +74,17 @@ void SessionLink::DropResults(uint64_t turn) {
   if (turn == turn_ && state_.transaction() == v1::SqlState::TRANSACTION_UNSPECIFIED) LetGo();
 }
 
+void SessionLink::LeaveTransaction() {
+  LetGo();
+  state_.clear_transaction();
+}
+
 void SessionLink::LetGo() {
   if (state_.handle() == 0) return;
   v1::SqlRequest request;
   request.mutable_state()->set_handle(state_.handle());
   request.mutable_state()->set_transaction(v1::SqlState::TRANSACTION_FAILED);
-  dispatcher_.Start<v1::SqlResponse>(kSql, request, nullptr, {});
+  dispatcher_.Start<v1::SqlResponse>(kSqlMethod, request, nullptr, {});
   state_.clear_handle();
 }
 

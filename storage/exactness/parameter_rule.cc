@@ -120,6 +120,8 @@ absl::Status ParameterRule::Admit(const Cell& cell, SentAs sent_as) const {
     if (meets == ExactKind::kDecimal) return absl::OkStatus();
   } else if (sent_as == SentAs::kGuid) {
     ABSL_RETURN_IF_ERROR(CheckGuidStaysText(*this, ContentOf(cell)));
+  } else if (sent_as == SentAs::kLocalTime && meets == ExactKind::kInstant) {
+    return kInvalidValue("a time without a zone is not an instant; give it its time zone");
   }
   return meets == ExactKind::kNone ? absl::OkStatus() : CheckBesideExact(*this, cell);
 }

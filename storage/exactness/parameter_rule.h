@@ -10,7 +10,7 @@
 namespace inkwell::storage::exactness {
 
 // What a caller has said that a text is.
-enum class SentAs { kItself, kDecimal, kGuid };
+enum class SentAs { kItself, kDecimal, kGuid, kLocalTime };
 
 // Whether SQLite would take the GUID for a number, where it is given the chance.
 bool LooksLikeNumber(std::string_view guid);

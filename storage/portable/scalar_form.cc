@@ -75,6 +75,8 @@ absl::Status WriteScalarNode(const v1::Value& scalar, JsonWriter& out) {
       return WriteTimeNode<Date>("dateOnly", scalar.date(), out);
     case v1::Value::kInstant:
       return WriteTimeNode<Instant>("dateTimeOffset", scalar.instant(), out);
+    case v1::Value::kLocalTime:
+      return kInvalidValue("a time without a zone has no scalar contract; send an instant");
     case v1::Value::kReal:
       return kInvalidValue("a real has no scalar contract; send a decimal, or a number in `json`");
     case v1::Value::kNull:

@@ -84,6 +84,8 @@ absl::StatusOr<Cell> Encode(const v1::Value& value, std::string& scratch) {
       return std::string_view(value.date());
     case v1::Value::kInstant:
       return EncodeInstant(value.instant(), scratch);
+    case v1::Value::kLocalTime:
+      return std::string_view(value.local_time());
     case v1::Value::kMalformedText:
       return kInvalidValue("malformed_text is for results only; bind the bytes as a blob");
     case v1::Value::KIND_NOT_SET:

@@ -183,6 +183,7 @@ absl::Status Binder::Admit(int index, const v1::Value& value, const Cell& cell) 
     // A contract can make a decimal of an integer.
     if (value.has_decimal() || value.has_integer()) sent_as = SentAs::kDecimal;
     if (value.has_guid() && exactness::LooksLikeNumber(*text)) sent_as = SentAs::kGuid;
+    if (value.has_local_time()) sent_as = SentAs::kLocalTime;
   }
   if (statement_.verdict() == nullptr) {
     if (sent_as == SentAs::kItself) return absl::OkStatus();

@@ -17,7 +17,7 @@ class PackageTest(ProcessTest):
     @classmethod
     def setUpClass(cls):
         dist = cls.enterClassContext(tempfile.TemporaryDirectory())
-        command = [sys.executable, "tools/package.py", DAEMON, COMMAND, EXTENSION, dist]
+        command = [sys.executable, "tools/packaging/tarball.py", DAEMON, COMMAND, EXTENSION, dist]
         cls.tarball = subprocess.check_output(command, text=True).strip()
 
     def image(self, **options):

@@ -2,7 +2,11 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
-_PROTOC = "$(location @sdk//:protoc) -Iproto $(SRCS) "
+_PROTOC = "$(location @sdk//:protoc) -I{root}proto $(SRCS) "
+
+def _protoc():
+    root = Label("//proto").workspace_root
+    return _PROTOC.format(root = root + "/" if root else "")
 
 def _outputs(srcs, suffix):
     return [src.removesuffix(".proto") + suffix for src in srcs]
@@ -13,7 +17,7 @@ def message_library(name, srcs, **kwargs):
         name = name + "_sources",
         srcs = srcs,
         outs = _outputs(srcs, ".pb.h") + _outputs(srcs, ".pb.cc"),
-        cmd = _PROTOC + "--cpp_out=$(RULEDIR)",
+        cmd = _protoc() + "--cpp_out=$(RULEDIR)",
         tools = ["@sdk//:protoc"],
     )
     cc_library(
@@ -33,7 +37,7 @@ def stub_library(name, srcs, messages, **kwargs):
         name = name + "_sources",
         srcs = srcs,
         outs = _outputs(srcs, ".grpc.pb.h") + [name + ".cc"],
-        cmd = _PROTOC + "--grpc_out=$(RULEDIR) " +
+        cmd = _protoc() + "--grpc_out=$(RULEDIR) " +
               "--plugin=protoc-gen-grpc=$(location @sdk//:grpc_cpp_plugin) && " +
               "cd $(RULEDIR) && cat %s > %s.cc" % (" ".join(_outputs(srcs, ".grpc.pb.cc")), name),
         tools = ["@sdk//:grpc_cpp_plugin", "@sdk//:protoc"],

@@ -10,3 +10,6 @@ dependencies:
   - grpcio
   - grpcio-tools
   - patchelf
+  - pip
+  - cmake
+  - ninja

@@ -1,0 +1,82 @@
+"""The real daemon of this checkout, on a file in a new directory."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+
+import inkwell
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
+
+
+class Daemon:
+    def __init__(self):
+        self._directory = tempfile.TemporaryDirectory(prefix="inkwell")
+        self.directory = Path(self._directory.name)
+        self.socket = self.directory / "inkwell.sock"
+        self.address = f"unix:{self.socket}"
+        self.url = f"inkwell:///{self.socket}"
+        self._process = None
+        self.start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self._directory.cleanup()
+
+    def start(self, *flags):
+        """Kills a running one first, and gives the line that says where it serves."""
+        self.kill()
+        program = REPOSITORY / "bazel-bin/server/inkwelld"
+        self._process = subprocess.Popen(
+            [program, "--database", self.directory / "db", "--listen", self.address, *flags],
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        log = ""
+        for line in self._process.stderr:
+            if " info serving " in line:
+                threading.Thread(target=self._process.communicate, daemon=True).start()
+                return line
+            log += line
+        raise AssertionError(f"The daemon did not start: {log}")
+
+    def kill(self):
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+        self._process = None
+
+    def freeze(self):
+        self._process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self._process.pid, os.WSTOPPED | os.WNOWAIT)
+
+    def command(self, *arguments):
+        program = REPOSITORY / "bazel-bin/client/inkwell"
+        return subprocess.check_output([program, *arguments], cwd=self.directory, text=True)
+
+    def activity(self):
+        lines = self.command("activity", "--format", "json").splitlines()
+        return [json.loads(line) for line in lines]
+
+    def await_activity(self, text):
+        """Until a call that is running or waiting has this in its description."""
+        while text not in str(self.activity()):
+            pass
+
+
+@contextlib.contextmanager
+def fails(reason, kind=inkwell.Error, match=None):
+    with pytest.raises(kind, match=match) as caught:
+        yield caught
+    assert caught.value.reason == reason, caught.value
