@@ -21,6 +21,12 @@ class RowPacker {
   }
   void AddText(std::string_view utf8) { AddBytes(v1::PackedColumn::FORM_TEXT, utf8); }
   void AddBlob(std::string_view bytes) { AddBytes(v1::PackedColumn::FORM_BLOB, bytes); }
+  // For a form that has offsets.
+  void AddBytes(v1::PackedColumn::Form form, std::string_view bytes) {
+    Column& column = NextColumn(bytes.size());
+    if (column.form != form) column.Widen(form, count_);
+    column.form == form ? column.AppendBytes(bytes) : column.AppendMixed(form, 0, bytes);
+  }
   void Add(const v1::Value& value);
   void EndRow() {
     ragged_ |= next_column_ != columns_.size();
@@ -64,11 +70,6 @@ class RowPacker {
     Column& column = NextColumn(0);
     if (column.form != form) column.Widen(form, count_);
     column.form == form ? column.numbers.push_back(number) : column.AppendMixed(form, number, {});
-  }
-  void AddBytes(Form form, std::string_view bytes) {
-    Column& column = NextColumn(bytes.size());
-    if (column.form != form) column.Widen(form, count_);
-    column.form == form ? column.AppendBytes(bytes) : column.AppendMixed(form, 0, bytes);
   }
 
   std::vector<Column> columns_;

@@ -7,7 +7,7 @@
 
 #include "base/sha256.h"
 #include "client/cli/command.h"
-#include "client/cli/interrupts.h"
+#include "client/cli/shell/interrupts.h"
 #include "storage/maintenance/check.h"
 #include "storage/maintenance/restore.h"
 #include "storage/outbox/tables.h"

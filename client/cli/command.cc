@@ -22,6 +22,12 @@ absl::StatusOr<absl::Duration> ParseTimeout(const std::string& text) {
 
 }  // namespace
 
+CallOptions Session::UnhurriedCall() {
+  if (call.timeout) return call;
+  has_met_daemon = has_met_daemon || client.CheckHealth().ok();
+  return has_met_daemon ? CallOptions{absl::InfiniteDuration()} : call;
+}
+
 CLI::App& Commands::Add(CLI::App& parent, const std::string& name, const std::string& description,
                         Action action) {
   CLI::App& command = *parent.add_subcommand(name, description);
@@ -32,9 +38,10 @@ CLI::App& Commands::Add(CLI::App& parent, const std::string& name, const std::st
   command.add_option("--timeout", timeout_, "Such as 500ms or 5m; else 15s, and none for a stream")
       ->type_name("DURATION");
   command.add_flag("--wait", wait_, "Wait for a daemon that is not up yet");
-  command.add_option("--format", format_, "A table, or one JSON object a line")
-      ->transform(CLI::IsMember({"table", "json"}, CLI::ignore_case))
+  command.add_option("--format", format_, "How rows are printed; json is an object on each line")
+      ->transform(CLI::IsMember({"table", "line", "csv", "json"}, CLI::ignore_case))
       ->capture_default_str();
+  command.add_flag("--verbatim", verbatim_, "CSV is for a program: text stays exactly as it is");
   const auto add_file = [&](const char* option, const char* variable, std::string& path,
                             const char* help) {
     return command.add_option(option, path, help)->type_name("PATH")->envname(variable);
@@ -85,7 +92,7 @@ absl::Status Commands::Run() {
   }
   ABSL_ASSIGN_OR_RETURN(ClientOptions options, ConnectionOptions());
   Session session{Client(std::move(options)), call,
-                  Output(format_ == "json" ? Format::kJson : Format::kTable)};
+                  Output(FormatsByName().at(format_), verbatim_)};
   return chosen_(session);
 }
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "client/cli/output.h"
+#include "client/cli/printing/output.h"
 #include "client/client.h"
 
 namespace inkwell::cli {
@@ -18,9 +18,15 @@ inline constexpr ErrorKind kBadArgument{absl::StatusCode::kInvalidArgument, "BAD
 
 // What a subcommand works with, made from the options that all of them take.
 struct Session {
+  // It may pause, for a person or a pipe. The daemon grants that only while no writer waits.
+  SqlSession OpenPatientSession() { return client.OpenSession({.idle_timeout = absl::Minutes(5)}); }
+  // For a statement that takes as long as it takes. --wait for an absent daemon keeps its limit.
+  CallOptions UnhurriedCall();
+
   Client client;
   CallOptions call;
   Output output;
+  bool has_met_daemon = false;
 };
 
 class Commands {
@@ -44,6 +50,7 @@ class Commands {
   std::string address_ = "unix:inkwell.sock";
   std::optional<std::string> timeout_;
   std::string format_ = "table";
+  bool verbatim_ = false;
   bool wait_ = false;
   std::string token_path_;
   bool tls_ = false;
@@ -53,7 +60,9 @@ class Commands {
 
 void AddActivityCommands(Commands& commands, CLI::App& app);
 void AddBackupCommands(Commands& commands, CLI::App& app);
+void AddDumpCommands(Commands& commands, CLI::App& app);
 void AddEntityCommand(Commands& commands, CLI::App& app);
+void AddImportCommand(Commands& commands, CLI::App& app);
 void AddListingCommands(Commands& commands, CLI::App& app);
 void AddMaintenanceCommands(Commands& commands, CLI::App& app);
 void AddMigrateCommand(Commands& commands, CLI::App& app);

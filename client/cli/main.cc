@@ -30,6 +30,8 @@ int Main(int argc, char** argv) {
   Commands commands;
   AddSqlCommand(commands, app);
   AddShellCommand(commands, app);
+  AddImportCommand(commands, app);
+  AddDumpCommands(commands, app);
   AddStatusCommand(commands, app);
   AddActivityCommands(commands, app);
   AddListingCommands(commands, app);

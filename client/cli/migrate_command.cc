@@ -46,7 +46,7 @@ Request RequestFor(const PlanFiles& plan, bool dry_run) {
 absl::Status PrintNewVersions(const PlanFiles& plan,
                               const google::protobuf::RepeatedPtrField<v1::AppliedMigration>& rows,
                               std::string_view state, Output& output) {
-  if (rows.empty() && output.format() == Format::kTable) {
+  if (rows.empty() && output.is_for_people()) {
     return WriteStdout(absl::StrCat(Printable(plan.module), " is up to date at version ",
                                     plan.migrations.size(), "\n"));
   }
@@ -79,7 +79,7 @@ absl::Status PrintDifferences(const v1::BaselineMigrationsResponse& response, Ou
                     "\n  planned: ", show(difference.planned()),
                     "\n  live:    ", show(difference.live()), "\n");
   }
-  return output.format() == Format::kJson ? output.Print(report) : WriteStdout(text);
+  return !output.is_for_people() ? output.Print(report) : WriteStdout(text);
 }
 
 absl::Status MigrateBaseline(const PlanFiles& plan, bool dry_run, Session& session) {
@@ -122,7 +122,7 @@ absl::Status MigrateStatus(const PlanFiles& plan, bool /*dry_run*/, Session& ses
 absl::Status MigratePlan(const PlanFiles& plan, bool /*dry_run*/, Session& session) {
   ABSL_RETURN_IF_ERROR(storage::CheckSyntax(plan.module, plan.migrations));
   v1::StatementResult report = NewReport({"version", "fingerprint", "sql", "runs"});
-  const bool json = session.output.format() == Format::kJson;
+  const bool json = !session.output.is_for_people();
   std::string text;
   for (const v1::Migration& migration : plan.migrations) {
     const int version = migration.version();

@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "client/cli/command.h"
-#include "client/cli/error_metadata.h"
+#include "client/cli/printing/error_metadata.h"
 #include "client/cli/migration_folder.h"
 #include "storage/migrations/plan.h"
 #include "storage/sqlite/script.h"

@@ -3,7 +3,7 @@
 #include <absl/strings/str_join.h>
 
 #include "client/cli/command.h"
-#include "client/cli/value_text.h"
+#include "client/cli/printing/value_text.h"
 
 namespace inkwell::cli {
 namespace {
@@ -34,7 +34,7 @@ absl::Status PrintEnvelopes(const v1::SubscribeResponse& page, Output& output) {
       IsUtf8(payload) ? row.add_values()->set_text(payload) : row.add_values()->set_blob(payload);
     }
   }
-  if (output.format() == Format::kJson) return output.Print(report);
+  if (!output.is_for_people()) return output.Print(report);
   const auto append = [](std::string* line, const v1::Value& value) {
     *line += Printable(ValueText(value));
   };

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "client/cli/command.h"
-#include "client/cli/error_metadata.h"
+#include "client/cli/printing/error_metadata.h"
 #include "client/cli/parameters.h"
 
 namespace inkwell::cli {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/busy_poll.h"
 #include "inkwell/v1/pipeline.pb.h"
 
 namespace inkwell::client_internal {
@@ -18,6 +19,8 @@ constexpr std::chrono::milliseconds kFreshFor{2};
 constexpr absl::Duration kIdlePoll = absl::Milliseconds(100);
 
 constexpr std::chrono::milliseconds kBriefWait{50};
+
+constexpr std::chrono::microseconds kLoneCallPoll{80};
 
 constexpr size_t kArenaBytes = 64 << 10;
 
@@ -103,6 +106,14 @@ void Dispatcher::Begin(Ticket& ticket) {
 void Dispatcher::SendBegun() {
   const absl::MutexLock lock(mutex_);
   Flush();
+  // A lone call's answer may come sooner than the background thread could wake and pass it on.
+  if (unanswered_async_ == 1 && !polling_) {
+    BusyPoll(std::min(connection_->options().busy_poll, kLoneCallPoll), [this]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+      TakeEvents();
+      return !finished_.empty();
+    });
+    Flush();
+  }
   WakePoller();
 }
 
@@ -223,7 +234,10 @@ void Dispatcher::Poll() {
 }
 
 void Dispatcher::CatchUp() {
-  if (polling_ || Clock::now() - last_poll_ < kFreshFor) return;
+  if (!polling_ && Clock::now() - last_poll_ >= kFreshFor) TakeEvents();
+}
+
+void Dispatcher::TakeEvents() {
   links_.TakeEvents([this](QueueEvent event) ABSL_NO_THREAD_SAFETY_ANALYSIS { Handle(event); });
   last_poll_ = Clock::now();
 }

@@ -105,6 +105,7 @@ class Dispatcher {
   void Poll() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Takes the events that happened while no thread was polling.
   void CatchUp() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void TakeEvents() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Handle(QueueEvent event) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Advances a unary lane, and destroys it when its work is done.
   void Tend(Lane& lane, Clock::time_point now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);

@@ -88,6 +88,14 @@ absl::StatusOr<SqlTransaction::Then> SqlTransaction::RunControl(SqlScript& scrip
     return kInvalidSql.With(
         "cannot start a transaction within a transaction; use SAVEPOINT to nest", SQLITE_ERROR);
   }
+  if (control.kind == kLoad) {
+    if (!unenforced_ || loading_) {  // Only an admin's transaction can be without foreign keys.
+      return kForbiddenSql("PRAGMA inkwell_load is for once in a transaction with foreign_keys=OFF");
+    }
+    ABSL_ASSIGN_OR_RETURN(loading_, Loading::Begin(connection_));
+    script.MoveOn();
+    return Then::kStayOpen;
+  }
   if (control.is_setting()) {
     if (control.kind == kDeferForeignKeys && control.value == true) {
       ABSL_RETURN_IF_ERROR(DeferChecks());

@@ -7,6 +7,7 @@
 #include "storage/schema/unenforced_keys.h"
 #include "storage/sessions/running_statement.h"
 #include "storage/sql/savepoints.h"
+#include "storage/sqlite/loading.h"
 
 namespace inkwell::storage {
 
@@ -52,6 +53,7 @@ class SqlTransaction {
   std::optional<Deferral> deferral_;
   bool compares_all_keys_ = false;
   std::optional<UnenforcedKeys> unenforced_;
+  std::unique_ptr<Loading> loading_;
   Savepoints savepoints_{connection_, keys_};
 
   std::optional<RunningStatement> running_;

@@ -91,6 +91,10 @@ absl::StatusOr<std::optional<Statement>> BulkFormOf(Connection& connection,
   if (kInvalidSql.Is(statement.status()) || kSqlTooLarge.Is(statement.status())) {
     return std::nullopt;
   }
+  // The rules of the original's parameters judge each value, before it is fed to this form.
+  if (statement.ok() && insert.verdict() != nullptr && insert.verdict()->unproven_columns.empty()) {
+    statement->TrustNewValues();
+  }
   return statement;
 }
 

@@ -12,6 +12,7 @@
 #include "storage/exact/exact_sql.h"
 #include "storage/functions/common_sql.h"
 #include "storage/sqlite/frozen_tables.h"
+#include "storage/sqlite/loading.h"
 #include "storage/sqlite/pragma_rules.h"
 
 namespace inkwell::storage {
@@ -23,13 +24,14 @@ bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::ranges::any_of(names, [&](auto n) { return absl::EqualsIgnoreCase(name, n); });
 }
 
-Refusal JudgeChange(std::string_view name) {
+Refusal JudgeChange(std::string_view name, const Loading* loading) {
+  if (loading != nullptr) return loading->RefusalToChange(name);
   if (!IsReservedName(name)) return std::nullopt;
   return absl::StrCat(name, " is reserved: SQL cannot change __inkwell_* or __cohesive_* objects");
 }
 
 Refusal Judge(int action, std::string_view first, const char* second_or_null,
-              std::string_view database) {
+              std::string_view database, const Loading* loading) {
   constexpr char kNoTemporary[] =
       "temporary objects are not allowed: callers share the daemon's connections";
   const std::string_view second = absl::NullSafeStringView(second_or_null);
@@ -52,7 +54,7 @@ Refusal Judge(int action, std::string_view first, const char* second_or_null,
           database);
     case SQLITE_INSERT:  // Also how `CREATE ... temp.x` shows. ALTER needs to update temp's schema.
       if (database == "temp") return kNoTemporary;
-      return JudgeChange(first);
+      return JudgeChange(first, loading);
     case SQLITE_UPDATE:
     case SQLITE_DELETE:
     case SQLITE_CREATE_TABLE:
@@ -61,14 +63,14 @@ Refusal Judge(int action, std::string_view first, const char* second_or_null,
     case SQLITE_DROP_TABLE:
     case SQLITE_DROP_VIEW:
     case SQLITE_DROP_VTABLE:
-      return JudgeChange(first);
+      return JudgeChange(first, loading);
     case SQLITE_CREATE_INDEX:
     case SQLITE_CREATE_TRIGGER:
     case SQLITE_DROP_INDEX:
     case SQLITE_DROP_TRIGGER:
-      return JudgeChange(first).or_else([&] { return JudgeChange(second); });
+      return JudgeChange(first, loading).or_else([&] { return JudgeChange(second, loading); });
     case SQLITE_ALTER_TABLE:
-      return JudgeChange(second);
+      return JudgeChange(second, loading);
     case SQLITE_CREATE_TEMP_INDEX:
     case SQLITE_CREATE_TEMP_TABLE:
     case SQLITE_CREATE_TEMP_TRIGGER:
@@ -151,7 +153,7 @@ int Authorizer::Callback(void* self, int action, const char* first, const char* 
   Refusal refusal = JudgeFrozen(action, absl::NullSafeStringView(first), authorizer);
   if (!refusal && (authorizer.trust == Trust::kUser || trigger != nullptr)) {
     refusal =
-        Judge(action, absl::NullSafeStringView(first), second, absl::NullSafeStringView(database));
+        Judge(action, absl::NullSafeStringView(first), second, absl::NullSafeStringView(database), authorizer.loading);
   }
   if (!refusal) return SQLITE_OK;
   authorizer.refusal = *std::move(refusal);

@@ -11,6 +11,7 @@
 namespace inkwell::storage {
 
 class FrozenTables;
+class Loading;
 
 // Who wrote a statement. A trigger is a user's, whichever statement fires it.
 enum class Trust {
@@ -45,6 +46,7 @@ struct Authorizer {
                       const char* database, const char* trigger);
 
   const FrozenTables& frozen;
+  const Loading* loading = nullptr;
   Trust trust = Trust::kUser;
   Seen seen;
   Uses* uses = nullptr;  // Set while a user's statement is compiled.

@@ -113,7 +113,7 @@ absl::Status Connection::NoticeSchemaChange() {
 }
 
 absl::Status Connection::CheckQuotedNames(std::string_view sql) {
-  if (!sql.contains('"')) return absl::OkStatus();
+  if (!sql.contains('"') || loading()) return absl::OkStatus();
   sqlite3_stmt* strict = nullptr;
   const int code = sqlite3_prepare_v2(handle(), WithStrictNames(sql).c_str(), -1, &strict, nullptr);
   sqlite3_finalize(strict);

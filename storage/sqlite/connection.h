@@ -68,6 +68,7 @@ class Connection {
   bool may_change_schema() const {
     return request_ == nullptr || request_->terms_.may_change_schema;
   }
+  bool loading() const { return authorizer_.loading != nullptr; }
   // Fails if a deferred foreign key is broken now.
   absl::Status CheckDeferredKeys() const;
   // Whether a Supervision wants the work to stop.
@@ -104,6 +105,7 @@ class Connection {
   sqlite3* handle() const { return handle_.get(); }
 
  private:
+  friend class Loading;
   friend class RequestScope;
   friend class Statement;
   friend class Supervision;

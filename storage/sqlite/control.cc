@@ -73,6 +73,7 @@ bool CreatesSequenceTable(SqlTokens rest) {
 
 Control ParseSessionPragma(std::string_view sql) {
   const std::optional<Pragma> pragma = Pragma::Parse(sql);
+  if (pragma && pragma->name == "inkwell_load") return {Kind::kLoad};
   // As under SQLite's defensive mode, the schema table stays read-only.
   if (pragma && pragma->name == "writable_schema" && pragma->value) return {Kind::kWritableSchema};
   if (!pragma || (pragma->name != "foreign_keys" && pragma->name != "defer_foreign_keys"))

@@ -20,6 +20,7 @@ struct Control {
     kSavepoint,
     kRelease,
     kRollbackTo,
+    kLoad,  // See loading.h.
     kForeignKeys,
     kDeferForeignKeys,
     // How a dump of sqlite3 makes sqlite_sequence, which SQL may not create.

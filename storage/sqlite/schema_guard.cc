@@ -77,7 +77,7 @@ absl::Status GuardSchemaChange(Connection& connection, std::string_view sql,
   const DdlReferences references = DdlReferences::Of(sql);
   ABSL_RETURN_IF_ERROR(CheckReferences(references));
   ABSL_RETURN_IF_ERROR(CheckSeries(connection, sql));
-  const bool may_name_reserved = MayNameReserved(sql);
+  const bool may_name_reserved = MayNameReserved(sql) && !connection.loading();
   int64_t before = 0;
   if (may_name_reserved) {
     ABSL_ASSIGN_OR_RETURN(before, CountReserved(connection));

@@ -57,6 +57,7 @@ struct Program {
   int brief_penalty = 0;
   int brief_runs_to_skip = 0;
   bool names_in_doubt = false;  // SQLite may have taken one of its "names" for a string.
+  bool new_values_are_checked = false;
   bool recompiled = false;      // By SQLite. Whoever wants to know clears it.
   // Null until the statement is found to have exact values, or is bound to one.
   std::unique_ptr<const exactness::Verdict> verdict;
@@ -97,6 +98,8 @@ class Statement {
 
   // Whether there is a row. After a failure, undo what it may have written.
   absl::StatusOr<bool> Step();
+  // For one of PrepareAfresh, whose caller checks what goes into exact columns.
+  void TrustNewValues() { program_->new_values_are_checked = true; }
 
   // Steps to the end, and calls `visit` on each row. It may give a status, whose failure ends this.
   template <typename Visit>

@@ -56,7 +56,7 @@ absl::Status CompileStrictly(Connection& connection, const StoredCode& code, std
 
 absl::Status GuardStoredNames(Connection& connection, std::string_view sql,
                               absl::FunctionRef<absl::Status()> change) {
-  if (!sql.contains('"')) return change();
+  if (!sql.contains('"') || connection.loading()) return change();
   ABSL_ASSIGN_OR_RETURN(const std::string last,
                         connection.QueryText("SELECT coalesce(max(rowid), 0) FROM sqlite_schema"));
   ABSL_RETURN_IF_ERROR(change());

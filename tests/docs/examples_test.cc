@@ -81,6 +81,7 @@ TEST_F(ManualTest, TheExactSqlExampleRuns) { RunExamples("docs/exact-sql.md"); }
 TEST_F(ManualTest, TheAnalyticsPageRuns) { RunExamples("docs/analytics.md"); }
 TEST_F(ManualTest, TheSqlSessionExampleRuns) { RunExamples("docs/sql-sessions.md"); }
 TEST_F(ManualTest, TheValuesExampleRuns) { RunExamples("docs/values.md"); }
+TEST_F(ManualTest, TheImportAndDumpExamplesRun) { RunExamples("docs/import-export.md"); }
 
 TEST_F(ManualTest, TheRelationsExampleFindsLatestPricesAndExactNotionals) {
   RunExamples("docs/relations.md");

@@ -32,6 +32,7 @@ Harness ScalarsHarness();
 Harness DocumentsHarness();
 Harness ScriptsHarness();
 Harness RelationsHarness();
+Harness ImportsHarness();
 
 std::vector<Harness> AllHarnesses();
 

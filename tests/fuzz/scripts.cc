@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "client/cli/script_reader.h"
+#include "client/cli/text/script_reader.h"
 #include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"
 #include "tests/fuzz/harness.h"
@@ -95,7 +95,7 @@ absl::Status CheckReader(std::string_view script) {
   if (const auto unfinished = reader.TakeUnfinished()) items.push_back(*unfinished);
   // The reader alone drops a CR and a first BOM, and knows dot commands.
   if (script.contains('\r') || script.starts_with("\uFEFF") ||
-      std::ranges::any_of(items, [](const auto& item) { return item.text.starts_with('.'); })) {
+      std::ranges::any_of(items, [](const auto& item) { return item.text.find_first_of(".\\") == 0; })) {
     return absl::OkStatus();
   }
   const std::string whole = std::string(script) + '\n';

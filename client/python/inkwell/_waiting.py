@@ -46,6 +46,7 @@ class _Inbox:
     def send(self) -> None:
         while self.unsent:
             self.unsent.pop().flush()
+        self.deliver()
 
     def deliver(self) -> None:
         for key in self.mailbox.take():

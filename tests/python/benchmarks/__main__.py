@@ -1,18 +1,19 @@
 """The C++ benchmark starts both servers, and then this program; see tests/bench/drivers.cc."""
 
+import importlib
 import os
 import statistics
 import sys
 
 from servers import Inkwell, Postgres
-from workloads import PRICES, workloads_for
 
-address, postgres, disk, runs, seconds = sys.argv[1:]
+module, address, postgres, disk, runs, seconds = sys.argv[1:]
+suite = importlib.import_module(module)
 ours, theirs = Inkwell(address), Postgres(postgres)
 for server in ours, theirs:
-    server.create_tables(PRICES if disk == "fast" else 0)
+    server.create_tables(suite.PRICES if disk == "fast" else 0)
 
-for name, own_form, *peers_forms in workloads_for(ours, theirs, slow_disk=disk == "slow"):
+for name, own_form, *peers_forms in suite.workloads_for(ours, theirs, slow_disk=disk == "slow"):
     if os.environ.get("WORKLOAD", "") not in name:
         continue
     forms = [own_form, *peers_forms]

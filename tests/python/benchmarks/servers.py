@@ -73,14 +73,15 @@ class Postgres(Server):
 
     def __init__(self, directory):
         assert psycopg.pq.__impl__ == "c"
-        self.settings = {"host": directory, "user": "postgres"}
+        self.directory = directory
+        self.settings = {"host": directory, "user": "postgres", "client_encoding": "utf8"}
         self.engine = sa.create_engine("postgresql+psycopg://", connect_args=self.settings)
 
     def connect(self, autocommit=False):
         return psycopg.connect(**self.settings, autocommit=autocommit, prepare_threshold=0)
 
     async def connect_async(self):
-        return await asyncpg.connect(**self.settings)
+        return await asyncpg.connect(host=self.directory, user="postgres")
 
     def load(self, table, rows):
         with self.connect() as db, db.cursor().copy(f"COPY {table} FROM STDIN") as copy:
