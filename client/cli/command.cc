@@ -91,8 +91,7 @@ absl::Status Commands::Run() {
     ABSL_ASSIGN_OR_RETURN(call.timeout, ParseTimeout(*timeout_));
   }
   ABSL_ASSIGN_OR_RETURN(ClientOptions options, ConnectionOptions());
-  Session session{Client(std::move(options)), call,
-                  Output(FormatsByName().at(format_), verbatim_)};
+  Session session{Client(std::move(options)), call, Output(FormatsByName().at(format_), verbatim_)};
   return chosen_(session);
 }
 

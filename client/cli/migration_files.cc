@@ -8,8 +8,8 @@
 
 #include "base/file.h"
 #include "client/cli/command.h"
-#include "client/cli/printing/error_metadata.h"
 #include "client/cli/migration_folder.h"
+#include "client/cli/printing/error_metadata.h"
 #include "storage/migrations/plan.h"
 #include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"

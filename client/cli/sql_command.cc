@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "client/cli/command.h"
-#include "client/cli/printing/error_metadata.h"
 #include "client/cli/parameters.h"
+#include "client/cli/printing/error_metadata.h"
 
 namespace inkwell::cli {
 namespace {

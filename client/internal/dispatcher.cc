@@ -108,10 +108,11 @@ void Dispatcher::SendBegun() {
   Flush();
   // A lone call's answer may come sooner than the background thread could wake and pass it on.
   if (unanswered_async_ == 1 && !polling_) {
-    BusyPoll(std::min(connection_->options().busy_poll, kLoneCallPoll), [this]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
-      TakeEvents();
-      return !finished_.empty();
-    });
+    BusyPoll(std::min(connection_->options().busy_poll, kLoneCallPoll),
+             [this]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
+               TakeEvents();
+               return !finished_.empty();
+             });
     Flush();
   }
   WakePoller();

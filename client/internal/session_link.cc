@@ -27,9 +27,11 @@ bool MayBeginTransaction(const v1::Statement& statement) {
 
 }  // namespace
 
-SessionLink::SessionLink(Dispatcher& dispatcher, const SqlSessionOptions& options, v1::SqlState state)
+SessionLink::SessionLink(Dispatcher& dispatcher, const SqlSessionOptions& options,
+                         v1::SqlState state)
     : dispatcher_(dispatcher),
-      idle_timeout_ms_(options.idle_timeout.transform(IdleTimeoutMs).value_or(0)), state_(std::move(state)) {}
+      idle_timeout_ms_(options.idle_timeout.transform(IdleTimeoutMs).value_or(0)),
+      state_(std::move(state)) {}
 
 SessionLink::~SessionLink() { LetGo(); }
 
@@ -44,7 +46,8 @@ absl::StatusOr<v1::SqlResponse> SessionLink::Send(uint64_t turn, v1::SqlRequest&
   Complete(request);
   absl::StatusOr<v1::SqlResponse> response =
       dispatcher_.Await<v1::SqlResponse>(kSqlMethod, request, options, &canceller_);
-  Settle(request, response.status(), response.ok() ? *response : v1::SqlResponse::default_instance());
+  Settle(request, response.status(),
+         response.ok() ? *response : v1::SqlResponse::default_instance());
   return response;
 }
 

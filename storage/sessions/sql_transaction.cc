@@ -90,7 +90,8 @@ absl::StatusOr<SqlTransaction::Then> SqlTransaction::RunControl(SqlScript& scrip
   }
   if (control.kind == kLoad) {
     if (!unenforced_ || loading_) {  // Only an admin's transaction can be without foreign keys.
-      return kForbiddenSql("PRAGMA inkwell_load is for once in a transaction with foreign_keys=OFF");
+      return kForbiddenSql(
+          "PRAGMA inkwell_load is for once in a transaction with foreign_keys=OFF");
     }
     ABSL_ASSIGN_OR_RETURN(loading_, Loading::Begin(connection_));
     script.MoveOn();

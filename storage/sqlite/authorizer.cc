@@ -152,8 +152,8 @@ int Authorizer::Callback(void* self, int action, const char* first, const char* 
   }
   Refusal refusal = JudgeFrozen(action, absl::NullSafeStringView(first), authorizer);
   if (!refusal && (authorizer.trust == Trust::kUser || trigger != nullptr)) {
-    refusal =
-        Judge(action, absl::NullSafeStringView(first), second, absl::NullSafeStringView(database), authorizer.loading);
+    refusal = Judge(action, absl::NullSafeStringView(first), second,
+                    absl::NullSafeStringView(database), authorizer.loading);
   }
   if (!refusal) return SQLITE_OK;
   authorizer.refusal = *std::move(refusal);

@@ -9,7 +9,9 @@ namespace inkwell::storage {
 
 absl::StatusOr<std::unique_ptr<Loading>> Loading::Begin(Connection& connection) {
   std::unique_ptr<Loading> loading(new Loading(connection));
-  ABSL_ASSIGN_OR_RETURN(Statement names, connection.Query("SELECT lower(name) FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*'"));
+  ABSL_ASSIGN_OR_RETURN(
+      Statement names,
+      connection.Query("SELECT lower(name) FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*'"));
   ABSL_RETURN_IF_ERROR(names.ForEachRow([&] { loading->old_names_.emplace(names.bytes(0)); }));
   connection.authorizer_.loading = loading.get();
   connection.cache_.DropUsersPrograms();

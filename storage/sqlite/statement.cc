@@ -100,7 +100,8 @@ absl::Status Statement::CompareAsDecimals(std::span<const int> parameters) {
 }
 
 absl::StatusOr<bool> Statement::Step() {
-  const bool check = !started_ && !program_->new_values_are_checked && verdict() != nullptr && !verdict()->unproven_columns.empty();
+  const bool check = !started_ && !program_->new_values_are_checked && verdict() != nullptr &&
+                     !verdict()->unproven_columns.empty();
   return check ? StepAndCheckNewValues() : StepUnchecked();
 }
 

@@ -58,7 +58,7 @@ struct Program {
   int brief_runs_to_skip = 0;
   bool names_in_doubt = false;  // SQLite may have taken one of its "names" for a string.
   bool new_values_are_checked = false;
-  bool recompiled = false;      // By SQLite. Whoever wants to know clears it.
+  bool recompiled = false;  // By SQLite. Whoever wants to know clears it.
   // Null until the statement is found to have exact values, or is bound to one.
   std::unique_ptr<const exactness::Verdict> verdict;
   bool rewritten = false;  // See by_value.h.

@@ -22,7 +22,8 @@ Inputs Harness::StartingInputs() const {
 }
 
 std::vector<Harness> AllHarnesses() {
-  return {ScalarsHarness(), DocumentsHarness(), ScriptsHarness(), RelationsHarness(), ImportsHarness()};
+  return {ScalarsHarness(), DocumentsHarness(), ScriptsHarness(), RelationsHarness(),
+          ImportsHarness()};
 }
 
 absl::Status BrokenRule(std::string_view rule, std::string_view file, int line) {

@@ -34,9 +34,12 @@ absl::Status CheckCsvFields(std::string_view file) {
   if (!table) return absl::OkStatus();
   std::string again;
   for (const std::vector<std::string>& row : *table) {
-    again += absl::StrJoin(row, ",", [](std::string* out, const std::string& field) {
-      absl::StrAppend(out, "\"", absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
-    }) + "\r\n";
+    again += absl::StrJoin(row, ",",
+                           [](std::string* out, const std::string& field) {
+                             absl::StrAppend(out, "\"",
+                                             absl::StrReplaceAll(field, {{"\"", "\"\""}}), "\"");
+                           }) +
+             "\r\n";
   }
   INKWELL_REQUIRE(ReadCsv(again) == table);
   return absl::OkStatus();
@@ -49,7 +52,8 @@ absl::Status CheckConversions(const cli::Field& field) {
   survey.Note(field, spelling);
   for (int type = 0; type <= static_cast<int>(cli::ValueType::kAny); ++type) {
     RowPacker rows;
-    if (!cli::Converter(spelling, static_cast<cli::ValueType>(type), 0).Add(field, rows).ok()) continue;
+    if (!cli::Converter(spelling, static_cast<cli::ValueType>(type), 0).Add(field, rows).ok())
+      continue;
     rows.EndRow();
     v1::PackedRows packed;
     std::move(rows).Pack(1, packed);
@@ -57,7 +61,8 @@ absl::Status CheckConversions(const cli::Field& field) {
     const v1::Value value = PackedReader::FirstValue(packed.columns(0));
     INKWELL_REQUIRE(!value.has_decimal() || storage::DecimalText::Split(value.decimal()));
     const auto is = [&](cli::ValueType wanted) { return type == static_cast<int>(wanted); };
-    INKWELL_REQUIRE(!is(cli::ValueType::kDate) || !value.has_text() || storage::Date::Read(value.text()));
+    INKWELL_REQUIRE(!is(cli::ValueType::kDate) || !value.has_text() ||
+                    storage::Date::Read(value.text()));
     INKWELL_REQUIRE(!is(survey.type()) || !value.has_integer() || !field.text.starts_with("00"));
   }
   return absl::OkStatus();
@@ -82,7 +87,8 @@ Inputs ImportSeeds() {
       "id,name,close\r\n007,\"a \"\"b\"\"\r\nc\",\"1,234.50\"\r\n-2,,1.5e-7\r\n",
       "Title;;\n\nday;at;n\n13.01.2027;2027-01-13 16:00:00,5+01:00;1.234,5\n;;\n",
       "a\tb\tc\n1/2/2027\tJan 2, 2027 4:00 PM\tx'00ff'\n20270102\t2-Feb-27\t\u22121\u00A0234",
-      "{\"a\": 1.10, \"b\": {\"blob\":\"AP8=\"}, \"c\": [true, {\"d\": null}]}\n\n{\"a\": \"\\u00e9\"}",
+      "{\"a\": 1.10, \"b\": {\"blob\":\"AP8=\"}, \"c\": [true, {\"d\": null}]}\n\n{\"a\": "
+      "\"\\u00e9\"}",
   };
 }
 

@@ -95,7 +95,8 @@ absl::Status CheckReader(std::string_view script) {
   if (const auto unfinished = reader.TakeUnfinished()) items.push_back(*unfinished);
   // The reader alone drops a CR and a first BOM, and knows dot commands.
   if (script.contains('\r') || script.starts_with("\uFEFF") ||
-      std::ranges::any_of(items, [](const auto& item) { return item.text.find_first_of(".\\") == 0; })) {
+      std::ranges::any_of(items,
+                          [](const auto& item) { return item.text.find_first_of(".\\") == 0; })) {
     return absl::OkStatus();
   }
   const std::string whole = std::string(script) + '\n';

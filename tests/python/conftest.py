@@ -24,4 +24,7 @@ def db(daemon):
 @pytest.fixture
 def tags(daemon):
     """Gives what is committed."""
-    return lambda: [tag for (tag,) in inkwell.connect(daemon.address).execute("SELECT tag FROM item ORDER BY id")]
+    return lambda: [
+        tag
+        for (tag,) in inkwell.connect(daemon.address).execute("SELECT tag FROM item ORDER BY id")
+    ]

@@ -16,7 +16,9 @@ def test_tcp_takes_tls_and_a_token(daemon):
         + ["-keyout", key, "-out", certificate],
         check=True,
     )
-    token = daemon.command("token", "create", "reader", "--role=read", f"--token-file={tokens}").strip()
+    token = daemon.command(
+        "token", "create", "reader", "--role=read", f"--token-file={tokens}"
+    ).strip()
     flags = [f"--tls-cert={certificate}", f"--tls-key={key}", f"--token-file={tokens}"]
     address = re.findall(r"127\.0\.0\.1:\d+", daemon.start("--listen=127.0.0.1:0", *flags))[0]
 

@@ -41,7 +41,9 @@ def rows(db):
     return made
 
 
-@pytest.mark.parametrize("library", [pyarrow.table, polars.DataFrame, lambda t: pyarrow.table(t)[7:]])
+@pytest.mark.parametrize(
+    "library", [pyarrow.table, polars.DataFrame, lambda t: pyarrow.table(t)[7:]]
+)
 def test_a_result_goes_out_and_in_whole(db, rows, library):
     table = arrow_of(db, "SELECT * FROM v")
     assert table["i"].num_chunks > 2

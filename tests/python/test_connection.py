@@ -58,7 +58,9 @@ def test_exact_values_come_back_as_they_were(db):
 
 def test_a_seventh_fraction_digit_survives(db):
     stored = "2027-01-02T03:04:05.1234567+01:00"
-    db.executescript(f"CREATE TABLE v (t TEXT COLLATE exact_instant); INSERT INTO v VALUES ('{stored}')")
+    db.executescript(
+        f"CREATE TABLE v (t TEXT COLLATE exact_instant); INSERT INTO v VALUES ('{stored}')"
+    )
     row = db.execute("SELECT t FROM v").fetchone()
     assert db.execute("SELECT CAST(t AS TEXT) FROM v WHERE t = ?", row).fetchall() == [(stored,)]
 

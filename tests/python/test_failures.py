@@ -21,7 +21,9 @@ def test_a_shared_scenario_has_its_outcome(daemon, db, tags, line, framed):
     write = inkwell.Transaction("key" if request == "keyed" else "").sql(INSERT)
 
     async def scenario():
-        caller = inkwell.aio.Connection(daemon.address, {"timeout": 2 if event == "deadline" else 60})
+        caller = inkwell.aio.Connection(
+            daemon.address, {"timeout": 2 if event == "deadline" else 60}
+        )
         if stage == "unsent":
             daemon.kill()
         elif stage == "queued":

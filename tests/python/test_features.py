@@ -35,7 +35,11 @@ def test_a_transaction_is_all_or_nothing_and_once(db, tags):
         return (
             Transaction("key")
             .sql("INSERT INTO item (tag) VALUES (?) RETURNING id", ["a"])
-            .sql("INSERT INTO item (tag) VALUES ('after ' || :id)", {"id": ResultOf(0)}, expect=expect)
+            .sql(
+                "INSERT INTO item (tag) VALUES ('after ' || :id)",
+                {"id": ResultOf(0)},
+                expect=expect,
+            )
             .sql_many("INSERT INTO item (tag) VALUES (?)", [(None,), ("c",)])
         )
 
@@ -102,13 +106,18 @@ def test_entities_are_dataclasses(db):
     runs = db.run(inkwell.register_entity(Run, "runs", identity="id"))
     stored = db.run(runs.insert(Run("r1", owner=uuid4())))
     assert db.run(runs.get("r1")) == stored
-    assert db.run(runs.update(stored, replace(stored.value, state=State.DONE))).value.state is State.DONE
+    assert (
+        db.run(runs.update(stored, replace(stored.value, state=State.DONE))).value.state
+        is State.DONE
+    )
     with fails("CONCURRENCY_CONFLICT"):
         db.run(runs.update(stored, stored.value))
     db.run(runs.upsert([Run("r2"), Run("r3")]))
     assert [each.value for each in db.run(runs.page(after="r1"))] == [Run("r2"), Run("r3")]
     assert (db.run(runs.delete("r1")), db.run(runs.get("r1"))) == (True, None)
-    assert db.query(entity("runs").where(field("id") == "r2").select("notional")).rows == [(Decimal("10.50"),)]
+    assert db.query(entity("runs").where(field("id") == "r2").select("notional")).rows == [
+        (Decimal("10.50"),)
+    ]
 
 
 def test_a_transition_is_replayed(db):

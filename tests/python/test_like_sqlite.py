@@ -56,7 +56,10 @@ def outcome_of(step, db):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_program_has_the_same_outcomes(daemon, seed):
     options = {"isolation_level": None} if seed == 0 else {}
-    ours, theirs = inkwell.connect(daemon.address, **options), sqlite3.connect(":memory:", **options)
+    ours, theirs = (
+        inkwell.connect(daemon.address, **options),
+        sqlite3.connect(":memory:", **options),
+    )
     for db in ours, theirs:
         db.executescript(SCHEMA)
     choose = random.Random(seed)

@@ -119,7 +119,12 @@ def test_a_preforking_web_server_works(daemon, db, tags):
             return []
     """))  # fmt: skip
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        options = ["--preload", "--workers=3", "--max-requests=2", f"--bind=fd://{listener.fileno()}"]
+        options = [
+            "--preload",
+            "--workers=3",
+            "--max-requests=2",
+            f"--bind=fd://{listener.fileno()}",
+        ]
         server = subprocess.Popen(
             [sys.executable, "-m", "gunicorn", *options, "site_of_test:app"],
             cwd=daemon.directory,

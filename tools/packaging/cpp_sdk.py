@@ -17,7 +17,10 @@ from binaries import (
     write_tarball,
 )
 
-OWN_HEADERS = ["client/*.h", *(f"base/{name}.h" for name in ("error", "packed_reader", "row_packer", "text", "version"))]
+OWN_HEADERS = [
+    "client/*.h",
+    *(f"base/{name}.h" for name in ("error", "packed_reader", "row_packer", "text", "version")),
+]
 # The messages and statuses are part of the API, so a program must use these very versions.
 SDK_HEADERS = ["absl", "google/protobuf"]
 LINKED = ("libinkwell", "libprotobuf", "libabsl_", "libutf8_", "libstdc++")
@@ -69,9 +72,14 @@ def package(library: Path, directory: Path) -> Path:
         for folder in SDK_HEADERS:
             shutil.copytree(sdk / "include" / folder, tree / "include" / folder)
         linked = [name for name in (library.name, *libraries) if name.startswith(LINKED)]
-        write(tree / "lib/cmake/Inkwell/InkwellConfig.cmake", CMAKE.format(libraries=" ".join(linked)))
+        write(
+            tree / "lib/cmake/Inkwell/InkwellConfig.cmake", CMAKE.format(libraries=" ".join(linked))
+        )
         options = " ".join(f"-l:{name}" for name in linked)
-        write(tree / "lib/pkgconfig/inkwell.pc", PKG_CONFIG.format(version=version(), libraries=options))
+        write(
+            tree / "lib/pkgconfig/inkwell.pc",
+            PKG_CONFIG.format(version=version(), libraries=options),
+        )
         return write_tarball(tree, "inkwell-sdk", directory)
 
 

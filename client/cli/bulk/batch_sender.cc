@@ -18,11 +18,14 @@ absl::Status BatchSender::Send(std::string statement, Explainer explain) {
   std::exchange(rows_, {}).Pack(count, *batch.mutable_packed_batch());
   ABSL_RETURN_IF_ERROR(Wait());
   if (count == 0) return absl::OkStatus();
-  running_ = std::async(std::launch::async, [this, batch = std::move(batch), explain = std::move(explain)]() mutable -> absl::StatusOr<uint64_t> {
-    const auto results = sql_.Execute(batch, options_);
-    if (results.ok()) return results->at(0).rows_changed();
-    return explain ? explain(results.status(), batch.packed_batch()) : results.status();
-  });
+  running_ = std::async(std::launch::async,
+                        [this, batch = std::move(batch),
+                         explain = std::move(explain)]() mutable -> absl::StatusOr<uint64_t> {
+                          const auto results = sql_.Execute(batch, options_);
+                          if (results.ok()) return results->at(0).rows_changed();
+                          return explain ? explain(results.status(), batch.packed_batch())
+                                         : results.status();
+                        });
   return absl::OkStatus();
 }
 

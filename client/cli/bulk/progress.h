@@ -22,8 +22,9 @@ class Progress {
     if (!on_terminal_ || Clock::now() < next_) return;
     next_ = Clock::now() + kInterval;
     shown_ = true;
-    std::cerr << absl::StrCat(kWipe, Printable(Excerpt(table, 40)), ": ", rows, " rows",
-                              fraction ? absl::StrCat(", ", static_cast<int>(*fraction * 100), "%") : "");
+    std::cerr << absl::StrCat(
+        kWipe, Printable(Excerpt(table, 40)), ": ", rows, " rows",
+        fraction ? absl::StrCat(", ", static_cast<int>(*fraction * 100), "%") : "");
   }
 
  private:

@@ -37,12 +37,18 @@ absl::StatusOr<std::vector<v1::Row>> AllRows(Snapshot& snapshot, const std::stri
 }
 
 // A full-text index of another table's content, for one, refers to its rows by rowid.
-absl::Status KeepRowids(Snapshot& snapshot, const std::vector<v1::Row>& declared, StoredTable& table) {
+absl::Status KeepRowids(Snapshot& snapshot, const std::vector<v1::Row>& declared,
+                        StoredTable& table) {
   for (const char* name : {"rowid", "_rowid_", "oid"}) {
-    const auto hides_it = [&](const v1::Row& column) { return absl::EqualsIgnoreCase(column.values(0).text(), name); };
+    const auto hides_it = [&](const v1::Row& column) {
+      return absl::EqualsIgnoreCase(column.values(0).text(), name);
+    };
     if (std::ranges::any_of(declared, hides_it)) continue;
-    ABSL_ASSIGN_OR_RETURN(const auto has_gaps, AllRows(snapshot, absl::StrCat(
-        "SELECT count(*) FROM ", QuoteIdentifier(table.name), " HAVING min(", name, ") != 1 OR max(", name, ") != count(*)")));
+    ABSL_ASSIGN_OR_RETURN(
+        const auto has_gaps,
+        AllRows(snapshot,
+                absl::StrCat("SELECT count(*) FROM ", QuoteIdentifier(table.name), " HAVING min(",
+                             name, ") != 1 OR max(", name, ") != count(*)")));
     if (has_gaps.empty()) break;
     table.columns.insert(table.columns.begin(), name);
     table.has_all_columns = false;
@@ -54,9 +60,12 @@ absl::Status KeepRowids(Snapshot& snapshot, const std::vector<v1::Row>& declared
 absl::Status ReadColumns(Snapshot& snapshot, bool has_rowid, StoredTable& table) {
   const std::string name = Quoted(table.name);
   // A key that has no index of its own is the rowid.
-  ABSL_ASSIGN_OR_RETURN(const auto declared, AllRows(snapshot, absl::StrCat(
-      "SELECT name, hidden, pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(", name,
-      ") WHERE origin = 'pk') FROM pragma_table_xinfo(", name, ")")));
+  ABSL_ASSIGN_OR_RETURN(
+      const auto declared,
+      AllRows(
+          snapshot,
+          absl::StrCat("SELECT name, hidden, pk AND NOT EXISTS (SELECT 1 FROM pragma_index_list(",
+                       name, ") WHERE origin = 'pk') FROM pragma_table_xinfo(", name, ")")));
   for (const v1::Row& column : declared) {
     has_rowid &= column.values(2).integer() == 0;
     if (column.values(1).integer() == 0) table.columns.push_back(column.values(0).text());
@@ -71,11 +80,15 @@ absl::Status AddOwnTableOfSqlite(Snapshot& snapshot, std::string_view table, Con
   if (!is_statistics && table != "sqlite_sequence") return absl::OkStatus();
   if (is_statistics) statements.emplace_back("ANALYZE sqlite_schema");
   const std::string_view key = is_statistics ? "tbl" : "name";
-  ABSL_ASSIGN_OR_RETURN(const auto rows, AllRows(snapshot, absl::StrCat(
-      "SELECT * FROM ", table, " WHERE ", key, " IN (SELECT name FROM sqlite_schema) AND ", key,
-      " NOT GLOB '_litestream_*' ORDER BY 1, 2")));
+  ABSL_ASSIGN_OR_RETURN(
+      const auto rows,
+      AllRows(snapshot, absl::StrCat("SELECT * FROM ", table, " WHERE ", key,
+                                     " IN (SELECT name FROM sqlite_schema) AND ", key,
+                                     " NOT GLOB '_litestream_*' ORDER BY 1, 2")));
   for (const v1::Row& row : rows) {
-    if (!is_statistics) statements.push_back("DELETE FROM sqlite_sequence WHERE name = " + Quoted(row.values(0).text()));
+    if (!is_statistics)
+      statements.push_back("DELETE FROM sqlite_sequence WHERE name = " +
+                           Quoted(row.values(0).text()));
     AppendLiterals(row, statements.emplace_back(absl::StrCat("INSERT INTO ", table, " VALUES")));
   }
   if (is_statistics) statements.emplace_back("ANALYZE sqlite_schema");
@@ -84,10 +97,13 @@ absl::Status AddOwnTableOfSqlite(Snapshot& snapshot, std::string_view table, Con
 
 void AppendTextLiteral(std::string_view text, std::string& sql) {
   const auto is_plain = [](unsigned char c) { return c >= ' ' && c < 0x7F; };
-  const auto as_bytes = [&] { absl::StrAppend(&sql, "CAST(X'", absl::BytesToHexString(text), "' AS TEXT)"); };
+  const auto as_bytes = [&] {
+    absl::StrAppend(&sql, "CAST(X'", absl::BytesToHexString(text), "' AS TEXT)");
+  };
   if (std::ranges::all_of(text, is_plain)) return absl::StrAppend(&sql, Quoted(text));
   const std::string in_one_line = absl::StrReplaceAll(text, {{"\n", "\\n"}});
-  if (Printable(in_one_line) != in_one_line || (text.contains('\n') && text.contains('\\'))) return as_bytes();
+  if (Printable(in_one_line) != in_one_line || (text.contains('\n') && text.contains('\\')))
+    return as_bytes();
   if (!text.contains('\n')) return absl::StrAppend(&sql, Quoted(text));
   absl::StrAppend(&sql, "replace(", Quoted(in_one_line), ",'\\n',char(10))");
 }
@@ -102,7 +118,9 @@ void AppendRealLiteral(const v1::Value& value, std::string& sql) {
   const std::string text = ValueText(value);
   if (text.size() <= kShortText && !text.contains('e')) return absl::StrAppend(&sql, text);
   int exponent = 0;
-  absl::StrAppend(&sql, static_cast<int64_t>(std::ldexp(std::frexp(value.real(), &exponent), kMantissaBits)), "*1.0");
+  absl::StrAppend(
+      &sql, static_cast<int64_t>(std::ldexp(std::frexp(value.real(), &exponent), kMantissaBits)),
+      "*1.0");
   for (exponent -= kMantissaBits; exponent != 0;) {
     const int shift = std::clamp(exponent, -kLongestShift, kLongestShift);
     absl::StrAppend(&sql, shift > 0 ? "*" : "/", int64_t{1} << std::abs(shift));
@@ -116,15 +134,23 @@ std::string StoredTable::Query() const {
   // The daemon gives the values of exact columns in their standard form, but not those of iif().
   const auto add = [](std::string* out, const std::string& column) {
     const std::string quoted = QuoteIdentifier(column);
-    absl::StrAppend(out, "iif(typeof(", quoted, ") = 'text', CAST(", quoted, " AS TEXT), ", quoted, ")");
+    absl::StrAppend(out, "iif(typeof(", quoted, ") = 'text', CAST(", quoted, " AS TEXT), ", quoted,
+                    ")");
   };
-  const auto add_plain = [](std::string* out, const std::string& column) { *out += QuoteIdentifier(column); };
-  return absl::StrCat("SELECT ", absl::StrContainsIgnoreCase(sql, "exact_") ? absl::StrJoin(columns, ", ", add) : absl::StrJoin(columns, ", ", add_plain),
+  const auto add_plain = [](std::string* out, const std::string& column) {
+    *out += QuoteIdentifier(column);
+  };
+  return absl::StrCat("SELECT ",
+                      absl::StrContainsIgnoreCase(sql, "exact_")
+                          ? absl::StrJoin(columns, ", ", add)
+                          : absl::StrJoin(columns, ", ", add_plain),
                       " FROM ", QuoteIdentifier(name), " NOT INDEXED");
 }
 
 std::string StoredTable::ColumnList() const {
-  const auto add = [](std::string* out, const std::string& column) { *out += QuoteIdentifier(column); };
+  const auto add = [](std::string* out, const std::string& column) {
+    *out += QuoteIdentifier(column);
+  };
   return absl::StrCat("(", absl::StrJoin(columns, ",", add), ")");
 }
 
@@ -157,7 +183,8 @@ absl::StatusOr<Contents> Contents::Of(Snapshot& snapshot) {
 
 void AppendLiteral(const v1::Value& value, std::string& sql) {
   if (value.has_real()) return AppendRealLiteral(value, sql);
-  if (value.has_null() || value.has_integer() || value.has_blob()) return absl::StrAppend(&sql, ValueText(value));
+  if (value.has_null() || value.has_integer() || value.has_blob())
+    return absl::StrAppend(&sql, ValueText(value));
   AppendTextLiteral(value.has_text() ? value.text() : ValueText(value), sql);
 }
 

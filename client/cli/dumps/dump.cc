@@ -48,8 +48,9 @@ absl::Status PrintVirtualTable(const StoredTable& table) {
 
 absl::Status PrintTableWithRows(Snapshot& snapshot, const StoredTable& table) {
   ABSL_RETURN_IF_ERROR(PrintStatement(table.sql));
-  const std::string start = absl::StrCat("INSERT INTO ", QuoteIdentifier(table.name),
-                                         table.has_all_columns ? "" : table.ColumnList(), " VALUES");
+  const std::string start =
+      absl::StrCat("INSERT INTO ", QuoteIdentifier(table.name),
+                   table.has_all_columns ? "" : table.ColumnList(), " VALUES");
   std::string line;
   return snapshot.ForEachRow(table.Query(), [&](const v1::Row& row) {
     AppendLiterals(row, line = start);
@@ -64,8 +65,9 @@ absl::Status PrintContents(Snapshot& snapshot) {
   bool has_virtual = false;
   for (const StoredTable& table : contents.tables) {
     has_virtual |= table.kind == StoredTable::Kind::kVirtual;
-    ABSL_RETURN_IF_ERROR(table.kind == StoredTable::Kind::kVirtual ? PrintVirtualTable(table)
-                                                                   : PrintTableWithRows(snapshot, table));
+    ABSL_RETURN_IF_ERROR(table.kind == StoredTable::Kind::kVirtual
+                             ? PrintVirtualTable(table)
+                             : PrintTableWithRows(snapshot, table));
   }
   if (has_virtual) {
     ABSL_RETURN_IF_ERROR(PrintStatement("PRAGMA writable_schema=RESET"));

@@ -15,8 +15,10 @@ namespace {
 
 absl::StatusOr<uint64_t> CopyRows(Snapshot& source, const StoredTable& table, SqlSession& sql,
                                   CallOptions call, Progress& progress) {
-  const std::string start = absl::StrCat("INSERT INTO ", QuoteIdentifier(table.name), table.ColumnList(), " VALUES");
-  const std::string insert = absl::StrCat(start, "(", absl::StrJoin(std::vector<std::string>(table.columns.size(), "?"), ","), ")");
+  const std::string start =
+      absl::StrCat("INSERT INTO ", QuoteIdentifier(table.name), table.ColumnList(), " VALUES");
+  const std::string insert = absl::StrCat(
+      start, "(", absl::StrJoin(std::vector<std::string>(table.columns.size(), "?"), ","), ")");
   BatchSender sender(sql, call);
   const auto flush = [&] {
     const absl::Status sent = sender.Send(insert);
@@ -25,7 +27,8 @@ absl::StatusOr<uint64_t> CopyRows(Snapshot& source, const StoredTable& table, Sq
   uint64_t count = 0;
   ABSL_RETURN_IF_ERROR(source.ForEachRow(table.Query(), [&](const v1::Row& row) -> absl::Status {
     ++count;
-    if (std::ranges::any_of(row.values(), &v1::Value::has_malformed_text)) {  // No binding has that.
+    if (std::ranges::any_of(row.values(),
+                            &v1::Value::has_malformed_text)) {  // No binding has that.
       ABSL_RETURN_IF_ERROR(flush());
       std::string literal = start;
       AppendLiterals(row, literal);
@@ -46,15 +49,20 @@ absl::StatusOr<uint64_t> CopyRows(Snapshot& source, const StoredTable& table, Sq
 
 absl::StatusOr<LoadReport> Load(Snapshot& source, SqlSession sql, CallOptions call) {
   ABSL_ASSIGN_OR_RETURN(const Contents contents, Contents::Of(source));
-  if (contents.tables.empty() && contents.others.empty()) return kBadInput("the input makes no tables");
+  if (contents.tables.empty() && contents.others.empty())
+    return kBadInput("the input makes no tables");
   const auto run = [&](const std::string& statement) {
     const absl::Status status = sql.Execute(Sql(statement), call).status();
-    return status.ok() ? status : WithContext(status, Excerpt(statement.substr(0, statement.find('(')), 60));
+    return status.ok() ? status
+                       : WithContext(status, Excerpt(statement.substr(0, statement.find('(')), 60));
   };
-  ABSL_RETURN_IF_ERROR(sql.Execute(Sql("PRAGMA foreign_keys=OFF; BEGIN; PRAGMA inkwell_load"), call).status());
+  ABSL_RETURN_IF_ERROR(
+      sql.Execute(Sql("PRAGMA foreign_keys=OFF; BEGIN; PRAGMA inkwell_load"), call).status());
   // A virtual table makes its shadow tables, and puts first rows into them.
   for (const StoredTable& table : contents.tables) {
-    ABSL_RETURN_IF_ERROR(run(table.kind == StoredTable::Kind::kShadow ? "DELETE FROM " + QuoteIdentifier(table.name) : table.sql));
+    ABSL_RETURN_IF_ERROR(run(table.kind == StoredTable::Kind::kShadow
+                                 ? "DELETE FROM " + QuoteIdentifier(table.name)
+                                 : table.sql));
   }
   LoadReport report;
   Progress progress;

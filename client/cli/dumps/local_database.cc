@@ -27,14 +27,16 @@ bool IsSqliteFile(const std::string& path) {
 }
 
 int StayInsideFile(void*, int action, const char* first, const char*, const char*, const char*) {
-  const bool names_folder = action == SQLITE_PRAGMA && absl::EndsWithIgnoreCase(first, "_directory");
+  const bool names_folder =
+      action == SQLITE_PRAGMA && absl::EndsWithIgnoreCase(first, "_directory");
   return action == SQLITE_ATTACH || names_folder ? SQLITE_DENY : SQLITE_OK;
 }
 
 // Those of the sqlite3 shell that only change what it prints.
 bool IsHarmlessCommand(std::string_view line) {
-  constexpr std::string_view kHarmless[] = {".bail",      ".changes", ".echo",   ".header", ".headers", ".mode",
-                                            ".nullvalue", ".print",   ".schema", ".tables", ".timer",   ".width"};
+  constexpr std::string_view kHarmless[] = {".bail",    ".changes", ".echo",      ".header",
+                                            ".headers", ".mode",    ".nullvalue", ".print",
+                                            ".schema",  ".tables",  ".timer",     ".width"};
   return std::ranges::contains(kHarmless, line.substr(0, line.find_first_of(" \t")));
 }
 
@@ -50,7 +52,8 @@ std::string WithInfinities(std::string_view sql) {
 
 void ReadValue(sqlite3_stmt* statement, int column, v1::Value& value) {
   const auto bytes = [&](const void* data) {
-    return std::string_view(static_cast<const char*>(data), sqlite3_column_bytes(statement, column));
+    return std::string_view(static_cast<const char*>(data),
+                            sqlite3_column_bytes(statement, column));
   };
   switch (sqlite3_column_type(statement, column)) {
     case SQLITE_INTEGER:
@@ -75,7 +78,8 @@ absl::StatusOr<LocalDatabase> LocalDatabase::Open(const std::string& path, int f
   const int code = sqlite3_open_v2(path.c_str(), &handle, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   LocalDatabase database;
   database.handle_ = {handle, sqlite3_close_v2};
-  if (code != SQLITE_OK || storage::AddExactSql(handle) != SQLITE_OK || storage::AddCommonSql(handle) != SQLITE_OK) {
+  if (code != SQLITE_OK || storage::AddExactSql(handle) != SQLITE_OK ||
+      storage::AddCommonSql(handle) != SQLITE_OK) {
     return database.Failure();
   }
   sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
@@ -87,11 +91,13 @@ absl::StatusOr<LocalDatabase> LocalDatabase::Open(const std::string& path, int f
   return database;
 }
 
-absl::StatusOr<LocalDatabase> LocalDatabase::From(const std::string& path, const std::string& encoding) {
+absl::StatusOr<LocalDatabase> LocalDatabase::From(const std::string& path,
+                                                  const std::string& encoding) {
   const bool is_database = path != "-" && IsSqliteFile(path);
   // SQLite keeps a database without a name in a temporary file. A path must not pass for a URI.
-  ABSL_ASSIGN_OR_RETURN(LocalDatabase database, is_database ? Open(std::filesystem::absolute(path), SQLITE_OPEN_READONLY)
-                                                            : Open("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE));
+  ABSL_ASSIGN_OR_RETURN(LocalDatabase database,
+                        is_database ? Open(std::filesystem::absolute(path), SQLITE_OPEN_READONLY)
+                                    : Open("", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE));
   if (!is_database) {
     ABSL_RETURN_IF_ERROR(database.RunScript(path, encoding));
   }
@@ -101,13 +107,15 @@ absl::StatusOr<LocalDatabase> LocalDatabase::From(const std::string& path, const
 
 absl::Status LocalDatabase::RunScript(const std::string& path, const std::string& encoding) {
   ABSL_ASSIGN_OR_RETURN(TextInput input, TextInput::Open(path, encoding));
-  ABSL_RETURN_IF_ERROR(ReadScript(input, [&](const ScriptReader::Item& item) { return RunItem(item.text); }));
+  ABSL_RETURN_IF_ERROR(
+      ReadScript(input, [&](const ScriptReader::Item& item) { return RunItem(item.text); }));
   if (sqlite3_get_autocommit(handle_.get()) != 0) return absl::OkStatus();
   return kBadInput("the script ends in a transaction, without COMMIT; is it cut short?");
 }
 
 absl::Status LocalDatabase::RunItem(const std::string& text) {
-  if (text.starts_with("SQLite format 3")) return kBadInput("a SQLite file must be named, and cannot be piped");
+  if (text.starts_with("SQLite format 3"))
+    return kBadInput("a SQLite file must be named, and cannot be piped");
   if (!IsUtf8(text) || text.contains('\0')) return kBadInput(kNotUtf8);
   if (text.starts_with('.')) {
     if (IsHarmlessCommand(text)) return absl::OkStatus();
@@ -119,18 +127,21 @@ absl::Status LocalDatabase::RunItem(const std::string& text) {
     return sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK;
   };
   if (runs(text)) return absl::OkStatus();
-  const bool lacks_infinity = sqlite3_errmsg(handle_.get()) == std::string_view("no such column: Inf");
+  const bool lacks_infinity =
+      sqlite3_errmsg(handle_.get()) == std::string_view("no such column: Inf");
   return lacks_infinity && runs(WithInfinities(text)) ? absl::OkStatus() : Failure();
 }
 
 absl::Status LocalDatabase::Failure() const {
-  if (sqlite3_errcode(handle_.get()) == SQLITE_AUTH) return kBadInput("a script cannot reach other files");
+  if (sqlite3_errcode(handle_.get()) == SQLITE_AUTH)
+    return kBadInput("a script cannot reach other files");
   return kBadInput(sqlite3_errmsg(handle_.get()));
 }
 
 absl::Status LocalDatabase::ForEachRow(const std::string& query, RowVisitor visit) {
   sqlite3_stmt* statement = nullptr;
-  if (sqlite3_prepare_v2(handle_.get(), query.c_str(), -1, &statement, nullptr) != SQLITE_OK) return Failure();
+  if (sqlite3_prepare_v2(handle_.get(), query.c_str(), -1, &statement, nullptr) != SQLITE_OK)
+    return Failure();
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owned(statement, sqlite3_finalize);
   v1::Row row;
   for (int i = sqlite3_column_count(statement); i > 0; --i) row.add_values();

@@ -82,7 +82,9 @@ absl::StatusOr<bool> FileRows::IsRow() {
   if (record_.line <= header_->line) return false;
   if (!header_->dialect.verbatim) {
     // Files that were joined repeat their header, and those of MS-DOS end with Ctrl-Z.
-    const auto is_name = [](const Field& field, std::string_view name) { return field.text == name; };
+    const auto is_name = [](const Field& field, std::string_view name) {
+      return field.text == name;
+    };
     if (std::ranges::all_of(fields, IsEmpty) || (fields.size() == 1 && fields[0].text == "\x1a") ||
         (names.size() > 1 && std::ranges::equal(fields, names, is_name))) {
       return false;
@@ -95,9 +97,10 @@ absl::StatusOr<bool> FileRows::IsRow() {
   while (fields.size() > names.size() && fields.back().text.empty()) fields.pop_back();
   while (fields.size() < names.size() && names[fields.size()].empty()) fields.emplace_back();
   if (fields.size() == names.size()) return true;
-  return kBadInput("the row has ", fields.size(), fields.size() == 1 ? " field" : " fields", " and the header ",
-                   names.size(), "; it starts with '", Excerpt(fields[0].text, 40), "'",
-                   fields.size() > names.size() ? ". A value that holds the delimiter needs quotes" : "");
+  return kBadInput(
+      "the row has ", fields.size(), fields.size() == 1 ? " field" : " fields", " and the header ",
+      names.size(), "; it starts with '", Excerpt(fields[0].text, 40), "'",
+      fields.size() > names.size() ? ". A value that holds the delimiter needs quotes" : "");
 }
 
 }  // namespace inkwell::cli

@@ -15,7 +15,7 @@ namespace inkwell::cli {
 class FileRows {
  public:
   static absl::StatusOr<FileRows> Of(TextInput& input, std::span<const TargetColumn> columns,
-                                      const ImportOptions& options);
+                                     const ImportOptions& options);
 
   // The whole lines at the start of the input, which stay unread.
   static absl::StatusOr<std::string> StartOf(TextInput& input);

@@ -79,8 +79,9 @@ absl::Status CheckIsHeader(const SampledRecord& header, std::span<const SampledR
   }
   for (const SampledRecord& record : above) {
     if (record.filled < std::max<size_t>(header.filled, 2) || header.fields.size() == 1) continue;
-    return kBadInput("line ", record.line, " looks like a row, but the header is on line ", header.line,
-                     "; to leave out what is above that, give --skip-lines ", header.line - 1);
+    return kBadInput("line ", record.line, " looks like a row, but the header is on line ",
+                     header.line, "; to leave out what is above that, give --skip-lines ",
+                     header.line - 1);
   }
   return absl::OkStatus();
 }
@@ -89,13 +90,16 @@ absl::StatusOr<std::string> DelimitersToTry(const ImportOptions& options) {
   const std::string& given = options.delimiter;
   if (given == "\\t" || given == "tab" || (given.empty() && options.from == "tsv")) return "\t";
   if (given.empty()) return ",;\t|";
-  if (given.size() == 1 && absl::ascii_isascii(given[0]) && !std::string_view("\"\r\n").contains(given[0])) return given;
+  if (given.size() == 1 && absl::ascii_isascii(given[0]) &&
+      !std::string_view("\"\r\n").contains(given[0]))
+    return given;
   return kBadInput("--delimiter takes one character, or tab");
 }
 
 }  // namespace
 
-absl::StatusOr<CsvHeader> CsvHeader::Find(std::string_view start, std::span<const TargetColumn> columns,
+absl::StatusOr<CsvHeader> CsvHeader::Find(std::string_view start,
+                                          std::span<const TargetColumn> columns,
                                           const ImportOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const std::string delimiters, DelimitersToTry(options));
   CsvHeader found{.dialect = {delimiters[0], options.verbatim}, .line = options.skip_lines};
@@ -107,11 +111,14 @@ absl::StatusOr<CsvHeader> CsvHeader::Find(std::string_view start, std::span<cons
     if (tried.empty()) continue;
     const size_t header = options.no_header ? 0 : HeaderIndex(tried, columns);
     const size_t width = tried[header].fields.size();
-    const size_t as_wide = std::ranges::count(tried, width, [](auto& each) { return each.fields.size(); });
-    const std::tuple score(options.no_header ? width == columns.size() : Matches(tried[header], columns),
-                           width > 1 && 2 * as_wide >= tried.size() - header ? as_wide + 1 : width == 1, width);
+    const size_t as_wide =
+        std::ranges::count(tried, width, [](auto& each) { return each.fields.size(); });
+    const std::tuple score(
+        options.no_header ? width == columns.size() : Matches(tried[header], columns),
+        width > 1 && 2 * as_wide >= tried.size() - header ? as_wide + 1 : width == 1, width);
     if (!sample.empty() && score <= best) continue;
-    std::tie(best, sample, index, found.dialect.delimiter) = std::tuple(score, std::move(tried), header, delimiter);
+    std::tie(best, sample, index, found.dialect.delimiter) =
+        std::tuple(score, std::move(tried), header, delimiter);
   }
   if (options.no_header) {
     for (const TargetColumn& column : columns) {
@@ -122,7 +129,8 @@ absl::StatusOr<CsvHeader> CsvHeader::Find(std::string_view start, std::span<cons
   if (sample.empty()) {  // The reader has the cause, if there is any text.
     TextInput input{std::string(start)};
     Record record;
-    ABSL_RETURN_IF_ERROR(WithContext(CsvReader(input, found.dialect).Next(record).status(), "line 1"));
+    ABSL_RETURN_IF_ERROR(
+        WithContext(CsvReader(input, found.dialect).Next(record).status(), "line 1"));
     return kBadInput("the input has no header");
   }
   ABSL_RETURN_IF_ERROR(CheckIsHeader(sample[index], std::span(sample).first(index), columns));

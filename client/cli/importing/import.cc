@@ -19,13 +19,16 @@ constexpr uint64_t kRowsBetweenReports = 4096;
 
 class Importer {
  public:
-  Importer(SqlSession& sql, CallOptions call, const ImportOptions& options, TextInput input, Spelling spelling)
+  Importer(SqlSession& sql, CallOptions call, const ImportOptions& options, TextInput input,
+           Spelling spelling)
       : sql_(sql), call_(call), options_(options), input_(std::move(input)), spelling_(spelling) {}
 
   absl::StatusOr<ImportReport> Run();
 
  private:
-  absl::Status Do(std::string_view statement) { return sql_.Execute(Sql(statement), call_).status(); }
+  absl::Status Do(std::string_view statement) {
+    return sql_.Execute(Sql(statement), call_).status();
+  }
 
   absl::Status Survey(FileRows& rows, bool adds_columns);
   absl::StatusOr<std::vector<Converter>> Plan(FileRows& rows);
@@ -49,8 +52,11 @@ absl::Status Importer::Survey(FileRows& rows, bool adds_columns) {
   const auto column_named = [&](std::string_view name) {
     const auto [entry, is_new] = known.try_emplace(name);
     if (!is_new || Trimmed(name).empty() || IsIgnored(name, options_)) return entry->second;
-    const auto is_same = [&](const TargetColumn& each) { return absl::EqualsIgnoreCase(each.name, Trimmed(name)); };
-    if (adds_columns && std::ranges::none_of(columns_, is_same)) columns_.push_back({std::string(Trimmed(name))});
+    const auto is_same = [&](const TargetColumn& each) {
+      return absl::EqualsIgnoreCase(each.name, Trimmed(name));
+    };
+    if (adds_columns && std::ranges::none_of(columns_, is_same))
+      columns_.push_back({std::string(Trimmed(name))});
     surveys_.resize(columns_.size());
     return entry->second = FindColumn(columns_, name);
   };
@@ -62,7 +68,8 @@ absl::Status Importer::Survey(FileRows& rows, bool adds_columns) {
     ABSL_ASSIGN_OR_RETURN(const Record* record, rows.Next());
     if (record == nullptr) return absl::OkStatus();
     for (size_t i = 0; i < record->fields.size(); ++i) {
-      const std::optional<size_t> column = rows.header() ? of_field[i] : column_named(record->names[i]);
+      const std::optional<size_t> column =
+          rows.header() ? of_field[i] : column_named(record->names[i]);
       if (column) surveys_[*column].Note(record->fields[i], spelling_);
     }
   }
@@ -72,15 +79,18 @@ absl::Status Importer::Survey(FileRows& rows, bool adds_columns) {
 absl::Status Importer::ApplyTypeOptions() {
   for (const std::string_view option : options_.types) {
     const size_t sign = option.rfind('=');
-    ABSL_ASSIGN_OR_RETURN(const ValueType type, ValueTypeNamed(sign == option.npos ? "" : option.substr(sign + 1)));
+    ABSL_ASSIGN_OR_RETURN(const ValueType type,
+                          ValueTypeNamed(sign == option.npos ? "" : option.substr(sign + 1)));
     const std::optional<size_t> column = FindColumn(columns_, option.substr(0, sign));
-    if (!column) return kBadInput("--type names '", option.substr(0, sign), "', which is no column");
+    if (!column)
+      return kBadInput("--type names '", option.substr(0, sign), "', which is no column");
     columns_[*column].type = type;
   }
   return absl::OkStatus();
 }
 
-// A new table's types must suit every row. An old one needs only decimal marks, from the first rows.
+// A new table's types must suit every row. An old one needs only decimal marks, from the first
+// rows.
 absl::StatusOr<std::vector<Converter>> Importer::Plan(FileRows& rows) {
   const bool creates = columns_.empty();
   if (creates) {
@@ -101,8 +111,9 @@ absl::StatusOr<std::vector<Converter>> Importer::Plan(FileRows& rows) {
   std::vector<Converter> converters;
   converters.reserve(columns_.size());
   for (size_t i = 0; i < columns_.size(); ++i) {
-    converters.emplace_back(spelling_, columns_[i].type,
-                            spelling_.decimal_mark != 0 ? spelling_.decimal_mark : surveys_[i].decimal_mark());
+    converters.emplace_back(
+        spelling_, columns_[i].type,
+        spelling_.decimal_mark != 0 ? spelling_.decimal_mark : surveys_[i].decimal_mark());
   }
   return converters;
 }
@@ -118,16 +129,21 @@ absl::Status Importer::Write(FileRows& rows, std::vector<Converter> converters) 
     rows.Start(input_);
     if (const std::optional<CsvHeader>& header = rows.header()) {
       const std::vector<std::string_view> names(header->names.begin(), header->names.end());
-      ABSL_RETURN_IF_ERROR(WithContext(writer.UseNames(names), absl::StrCat("line ", header->line)));
+      ABSL_RETURN_IF_ERROR(
+          WithContext(writer.UseNames(names), absl::StrCat("line ", header->line)));
     }
     while (true) {
       ABSL_ASSIGN_OR_RETURN(const Record* record, rows.Next());
       if (record == nullptr) return writer.Flush();
-      if (const absl::Status named = rows.header() ? absl::OkStatus() : writer.UseNames(record->names); !named.ok()) {
-        return kBadInput.Is(named) ? WithContext(named, absl::StrCat("line ", record->line)) : named;
+      if (const absl::Status named =
+              rows.header() ? absl::OkStatus() : writer.UseNames(record->names);
+          !named.ok()) {
+        return kBadInput.Is(named) ? WithContext(named, absl::StrCat("line ", record->line))
+                                   : named;
       }
       ABSL_RETURN_IF_ERROR(writer.Add(*record));
-      if (++report_.rows % kRowsBetweenReports == 0) progress.Show(options_.table, report_.rows, input_.FractionRead());
+      if (++report_.rows % kRowsBetweenReports == 0)
+        progress.Show(options_.table, report_.rows, input_.FractionRead());
       if (options_.commit_every == 0 || report_.rows % options_.commit_every != 0) continue;
       ABSL_RETURN_IF_ERROR(writer.Flush());
       ABSL_RETURN_IF_ERROR(Do("COMMIT"));
@@ -138,14 +154,16 @@ absl::Status Importer::Write(FileRows& rows, std::vector<Converter> converters) 
   };
   const absl::Status added = add_all();
   ABSL_RETURN_IF_ERROR(sender.Wait());  // Its rows come earlier in the file.
-  if (options_.on_conflict == "skip") report_.skipped = report_.rows - std::min(sender.changes(), report_.rows);
+  if (options_.on_conflict == "skip")
+    report_.skipped = report_.rows - std::min(sender.changes(), report_.rows);
   return added;
 }
 
 absl::StatusOr<ImportReport> Importer::Run() {
   ABSL_ASSIGN_OR_RETURN(columns_, ReadTargetColumns(sql_, options_.table, call_));
   if (columns_.empty() != options_.create) {
-    return options_.create ? kBadInput("the table ", options_.table, " exists; to add to it, leave out --create")
+    return options_.create ? kBadInput("the table ", options_.table,
+                                       " exists; to add to it, leave out --create")
                            : kBadInput("there is no table ", options_.table, "; --create makes it");
   }
   if (options_.create) {
@@ -160,19 +178,24 @@ absl::StatusOr<ImportReport> Importer::Run() {
   ABSL_ASSIGN_OR_RETURN(std::vector<Converter> converters, Plan(rows));
 
   const bool nested = sql_.in_transaction();
-  if (nested && options_.commit_every != 0) return kBadInput("--commit-every cannot be used inside a transaction");
+  if (nested && options_.commit_every != 0)
+    return kBadInput("--commit-every cannot be used inside a transaction");
   ABSL_RETURN_IF_ERROR(Do(nested ? "SAVEPOINT import" : "BEGIN"));
   absl::Status status = Write(rows, std::move(converters));
   if (status.ok()) status = Do(nested ? "RELEASE import" : "COMMIT");
   if (status.ok()) return report_;
-  if (sql_.in_transaction()) Do(nested ? "ROLLBACK TO import; RELEASE import" : "ROLLBACK").IgnoreError();
+  if (sql_.in_transaction())
+    Do(nested ? "ROLLBACK TO import; RELEASE import" : "ROLLBACK").IgnoreError();
   if (committed_rows_ == 0) return status;
-  return WithContext(status, absl::StrCat(committed_rows_, " rows are committed, the last from line ", last_committed_line_));
+  return WithContext(status,
+                     absl::StrCat(committed_rows_, " rows are committed, the last from line ",
+                                  last_committed_line_));
 }
 
 }  // namespace
 
-absl::StatusOr<ImportReport> Import(SqlSession& sql, CallOptions call, const ImportOptions& options) {
+absl::StatusOr<ImportReport> Import(SqlSession& sql, CallOptions call,
+                                    const ImportOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const Spelling spelling, Spelling::Of(options));
   ABSL_ASSIGN_OR_RETURN(TextInput input, TextInput::Open(options.path, options.encoding));
   return Importer(sql, call, options, std::move(input), spelling).Run();

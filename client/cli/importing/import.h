@@ -18,6 +18,7 @@ struct ImportReport {
 };
 
 // Inside a transaction of `sql` it commits nothing, and a failure undoes only its own work.
-absl::StatusOr<ImportReport> Import(SqlSession& sql, CallOptions call, const ImportOptions& options);
+absl::StatusOr<ImportReport> Import(SqlSession& sql, CallOptions call,
+                                    const ImportOptions& options);
 
 }  // namespace inkwell::cli

@@ -16,7 +16,8 @@ using Json = nlohmann::json;
 // Takes the parser's events for one line.
 class ObjectCollector final : public nlohmann::json_sax<Json> {
  public:
-  ObjectCollector(Record& record, std::deque<std::string>& texts) : record_(record), texts_(texts) {}
+  ObjectCollector(Record& record, std::deque<std::string>& texts)
+      : record_(record), texts_(texts) {}
 
   const std::string& fault() const { return fault_; }
 

@@ -37,7 +37,8 @@ SpelledNumber SpelledNumber::Read(std::string_view text, char mark, bool point_m
   std::string ascii;
   if (!std::ranges::all_of(text, absl::ascii_isascii)) {
     text = ascii = absl::StrReplaceAll(
-        text, {{"\u2212", "-"}, {"\u00A0", " "}, {"\u202F", " "}, {"\u2009", " "}, {"\u2019", "'"}});
+        text,
+        {{"\u2212", "-"}, {"\u00A0", " "}, {"\u202F", " "}, {"\u2009", " "}, {"\u2019", "'"}});
   }
   number.looks_like_code = absl::ConsumePrefix(&text, "+");
   const bool negative = !number.looks_like_code && absl::ConsumePrefix(&text, "-");
@@ -46,7 +47,8 @@ SpelledNumber SpelledNumber::Read(std::string_view text, char mark, bool point_m
   if (number.has_exponent && !IsExponent(exponent.substr(1))) return {};
   text.remove_suffix(exponent.size());
 
-  // The last point or comma is the decimal mark, unless it can only be, or is known to be, a group's.
+  // The last point or comma is the decimal mark, unless it can only be, or is known to be, a
+  // group's.
   size_t at = text.find_last_of(".,");
   if (at != text.npos && text[at] != mark && IsGrouped(text, text[at])) {
     const bool is_only = text.find(text[at]) == at;
@@ -61,7 +63,8 @@ SpelledNumber SpelledNumber::Read(std::string_view text, char mark, bool point_m
   if (!AllDigits(fraction) || (whole.empty() && fraction.empty())) return {};
 
   std::string ungrouped;
-  if (const auto* other = std::ranges::find_if_not(whole, absl::ascii_isdigit); other != whole.end()) {
+  if (const auto* other = std::ranges::find_if_not(whole, absl::ascii_isdigit);
+      other != whole.end()) {
     const char separator = number.grouped_by = *other;
     if (!std::string_view(".,' ").contains(separator) || separator == number.shown_mark ||
         !IsGrouped(whole, separator)) {

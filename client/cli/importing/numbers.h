@@ -14,7 +14,7 @@ struct SpelledNumber {
   static SpelledNumber Read(std::string_view text, char mark, bool point_may_group);
 
   Is is = Is::kNoNumber;
-  std::string plain;  // As JSON would write it.
+  std::string plain;    // As JSON would write it.
   char shown_mark = 0;  // The decimal mark, if the text leaves no doubt of it.
   char grouped_by = 0;  // A blank stands for each kind of blank.
   bool has_fraction = false;

@@ -21,7 +21,8 @@ void ColumnSurvey::Note(const Field& field, const Spelling& spelling) {
 unsigned ColumnSurvey::SeenIn(const Field& field, const Spelling& spelling) {
   const std::string_view text = field.text;
   const bool is_string = field.form == Field::Form::kString;
-  if (!is_string && (absl::EqualsIgnoreCase(text, "true") || absl::EqualsIgnoreCase(text, "false"))) {
+  if (!is_string &&
+      (absl::EqualsIgnoreCase(text, "true") || absl::EqualsIgnoreCase(text, "false"))) {
     return kSeenBoolean;
   }
   if (!is_string && (text == "Infinity" || text == "-Infinity")) return kSeenReal;
@@ -32,7 +33,9 @@ unsigned ColumnSurvey::SeenIn(const Field& field, const Spelling& spelling) {
     if (time) return time->has_clock ? kSeenClock : kSeenDate;
     return !is_string && BytesSpelledBy(text) ? kSeenBlob : kSeenText;
   }
-  const unsigned mark = number.shown_mark == '.' ? kSeenPoint : number.shown_mark == ',' ? kSeenComma : 0U;
+  const unsigned mark = number.shown_mark == '.'   ? kSeenPoint
+                        : number.shown_mark == ',' ? kSeenComma
+                                                   : 0U;
   // 12E345 may be a part's number, 123 456 a telephone's, and 192.168.100.200 an address.
   const bool may_be_code =
       number.looks_like_code ||
@@ -42,7 +45,8 @@ unsigned ColumnSurvey::SeenIn(const Field& field, const Spelling& spelling) {
         (number.grouped_by == '.' && !spelling.point_may_group && spelling.decimal_mark == 0)));
   const auto decimal = storage::Decimal::Read(number.plain);
   if (may_be_code || (!decimal && !number.has_exponent)) return mark | kSeenCode;
-  const bool is_integer = decimal && decimal->AsInt64() && !number.has_fraction && !number.has_exponent;
+  const bool is_integer =
+      decimal && decimal->AsInt64() && !number.has_fraction && !number.has_exponent;
   const unsigned kind = is_integer ? kSeenInteger : decimal ? kSeenFraction : kSeenReal;
   return mark | kind | (is_string ? kSeenString : 0U);
 }
@@ -53,7 +57,8 @@ char ColumnSurvey::decimal_mark() const {
 }
 
 ValueType ColumnSurvey::type() const {
-  const bool text_is_stray = lead_of_text_ < 0 && (seen_ & (kSeenFraction | kSeenReal | kSeenDate | kSeenClock)) != 0;
+  const bool text_is_stray =
+      lead_of_text_ < 0 && (seen_ & (kSeenFraction | kSeenReal | kSeenDate | kSeenClock)) != 0;
   const unsigned seen = seen_ & ~(kSeenPoint | kSeenComma | (text_is_stray ? kSeenText : 0U));
   const auto only = [&](unsigned kinds) { return seen != 0 && (seen & ~kinds) == 0; };
   if (only(kSeenInteger) || only(kSeenBoolean)) return ValueType::kInteger;

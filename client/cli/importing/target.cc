@@ -15,7 +15,8 @@ namespace {
 
 // A STRICT table has no type for dates. This check stands in for one, also for later imports.
 std::string DateCheck(std::string_view column) {
-  return absl::StrCat("CHECK (", QuoteIdentifier(column), " IS date(", QuoteIdentifier(column), "))");
+  return absl::StrCat("CHECK (", QuoteIdentifier(column), " IS date(", QuoteIdentifier(column),
+                      "))");
 }
 
 // By SQLite's rules of affinity.
@@ -55,7 +56,8 @@ std::string DeclarationOf(const TargetColumn& column) {
 }
 
 std::string Squeezed(std::string_view name) {
-  return absl::AsciiStrToLower(absl::StrReplaceAll(name, {{" ", ""}, {"_", ""}, {"-", ""}, {"\u00A0", ""}, {"\n", ""}}));
+  return absl::AsciiStrToLower(
+      absl::StrReplaceAll(name, {{" ", ""}, {"_", ""}, {"-", ""}, {"\u00A0", ""}, {"\n", ""}}));
 }
 
 }  // namespace
@@ -71,13 +73,15 @@ absl::StatusOr<std::vector<TargetColumn>> ReadTargetColumns(SqlSession& sql, std
   if (listed.at(0).rows().empty()) return columns;
   ABSL_ASSIGN_OR_RETURN(
       const auto described,
-      sql.Execute(Sql(absl::StrCat("SELECT * FROM ", QuoteIdentifier(table), " LIMIT 0")), options));
+      sql.Execute(Sql(absl::StrCat("SELECT * FROM ", QuoteIdentifier(table), " LIMIT 0")),
+                  options));
   for (const v1::Row& row : listed[0].rows()) {
     const auto& all = described.at(0).columns();
     const auto column = std::ranges::find(all, row.values(0).text(), &v1::Column::name);
-    columns.push_back({row.values(0).text(),
-                       column == all.end() ? ValueType::kAny : TypeOf(*column, row.values(3).text()),
-                       row.values(1).integer() != 0, row.values(2).integer() != 0});
+    columns.push_back(
+        {row.values(0).text(),
+         column == all.end() ? ValueType::kAny : TypeOf(*column, row.values(3).text()),
+         row.values(1).integer() != 0, row.values(2).integer() != 0});
   }
   return columns;
 }
@@ -99,7 +103,8 @@ std::string CreateTableSql(std::string_view table, std::span<const TargetColumn>
   const auto define = [](std::string* out, const TargetColumn& column) {
     absl::StrAppend(out, "\n  ", QuoteIdentifier(column.name), " ", DeclarationOf(column));
   };
-  return absl::StrCat("CREATE TABLE ", QuoteIdentifier(table), " (", absl::StrJoin(columns, ",", define), "\n) STRICT");
+  return absl::StrCat("CREATE TABLE ", QuoteIdentifier(table), " (",
+                      absl::StrJoin(columns, ",", define), "\n) STRICT");
 }
 
 std::string InsertSql(std::string_view table, std::span<const std::string_view> columns,
@@ -109,10 +114,11 @@ std::string InsertSql(std::string_view table, std::span<const std::string_view> 
       *out += absl::StrReplaceAll(pattern, {{"@", QuoteIdentifier(name)}});
     });
   };
-  return absl::StrCat("INSERT INTO ", QuoteIdentifier(table), " (", each("@"), ") VALUES (", each("?"), ")",
-                      on_conflict == "skip"     ? " ON CONFLICT DO NOTHING"
-                      : on_conflict == "update" ? " ON CONFLICT DO UPDATE SET " + each("@ = excluded.@")
-                                                : "");
+  return absl::StrCat(
+      "INSERT INTO ", QuoteIdentifier(table), " (", each("@"), ") VALUES (", each("?"), ")",
+      on_conflict == "skip"     ? " ON CONFLICT DO NOTHING"
+      : on_conflict == "update" ? " ON CONFLICT DO UPDATE SET " + each("@ = excluded.@")
+                                : "");
 }
 
 }  // namespace inkwell::cli

@@ -24,7 +24,8 @@ struct DatePart {
 };
 
 std::string_view TakeWhile(std::string_view& text, bool (*wanted)(unsigned char)) {
-  const std::string_view run = text.substr(0, std::ranges::find_if_not(text, wanted) - text.begin());
+  const std::string_view run =
+      text.substr(0, std::ranges::find_if_not(text, wanted) - text.begin());
   text.remove_prefix(run.size());
   return run;
 }
@@ -87,7 +88,8 @@ bool TakeDate(std::string_view& text, DateOrder order, SpelledTime& time) {
 }
 
 bool TakeWord(std::string_view& text, std::string_view word) {
-  const std::string_view rest = absl::StripLeadingAsciiWhitespace(absl::StripPrefix(text, "\u202F"));
+  const std::string_view rest =
+      absl::StripLeadingAsciiWhitespace(absl::StripPrefix(text, "\u202F"));
   if (!absl::StartsWithIgnoreCase(rest, word)) return false;
   text = rest.substr(word.size());
   return true;
@@ -111,7 +113,8 @@ bool TakeClock(std::string_view& text, SpelledTime& time) {
 }
 
 bool TakeOffset(std::string_view& text, SpelledTime& time) {
-  if (TakeWord(text, "Z") || TakeWord(text, "UTC") || TakeWord(text, "GMT")) time.offset_minutes = 0;
+  if (TakeWord(text, "Z") || TakeWord(text, "UTC") || TakeWord(text, "GMT"))
+    time.offset_minutes = 0;
   const bool behind = TakeWord(text, "-");
   if (!behind && !TakeWord(text, "+")) return true;
   const std::optional<int> hours = TakeNumber(text, 1, 2);
@@ -153,16 +156,19 @@ absl::StatusOr<std::string> SpelledTime::AsDate() const {
   return TextOf(*this, ' ', std::nullopt).substr(0, 10);
 }
 
-absl::StatusOr<std::string> SpelledTime::AsInstant(const std::optional<absl::TimeZone>& zone) const {
+absl::StatusOr<std::string> SpelledTime::AsInstant(
+    const std::optional<absl::TimeZone>& zone) const {
   if (doubt != nullptr) return kBadInput(doubt);
   if (offset_minutes) return TextOf(*this, 'T', offset_minutes);
   if (!zone) {
-    return kBadInput("has no time zone; give one, as in --time-zone UTC or --time-zone Europe/Paris");
+    return kBadInput(
+        "has no time zone; give one, as in --time-zone UTC or --time-zone Europe/Paris");
   }
   const absl::TimeZone::TimeInfo found = zone->At(civil);
   if (found.kind != absl::TimeZone::TimeInfo::UNIQUE) {
-    return kBadInput(found.kind == absl::TimeZone::TimeInfo::SKIPPED ? "does not occur" : "occurs twice",
-                     " in ", zone->name(), ", where the clocks change; give it its offset");
+    return kBadInput(
+        found.kind == absl::TimeZone::TimeInfo::SKIPPED ? "does not occur" : "occurs twice", " in ",
+        zone->name(), ", where the clocks change; give it its offset");
   }
   const int offset = zone->At(found.pre).offset;
   if (offset % 60 != 0) return kBadInput("is from before its zone had an offset of whole minutes");

@@ -28,9 +28,12 @@ bool IsFormula(std::string_view text) {
 
 // A spreadsheet may also split a field at a semicolon or a tab.
 bool NeedsQuotes(std::string_view text) {
-  const auto is_special = [](unsigned char c) { return c < ' ' || c == '"' || c == ',' || c == ';' || c == '|'; };
-  return text.empty() || std::ranges::any_of(text, is_special) || text.front() == ' ' || text.back() == ' ' ||
-         text.starts_with("x'") || text.starts_with("\\x") || SpellsNumber(text);
+  const auto is_special = [](unsigned char c) {
+    return c < ' ' || c == '"' || c == ',' || c == ';' || c == '|';
+  };
+  return text.empty() || std::ranges::any_of(text, is_special) || text.front() == ' ' ||
+         text.back() == ' ' || text.starts_with("x'") || text.starts_with("\\x") ||
+         SpellsNumber(text);
 }
 
 class CsvLine {
@@ -41,7 +44,8 @@ class CsvLine {
     const bool defused = !verbatim_ && IsFormula(text);
     formulas_ += defused ? 1 : 0;
     if (defused || NeedsQuotes(text)) {
-      absl::StrAppend(&line_, defused ? "\"'" : "\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\",");
+      absl::StrAppend(&line_, defused ? "\"'" : "\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}),
+                      "\",");
     } else {
       line_.append(text).push_back(',');
     }

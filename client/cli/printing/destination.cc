@@ -19,7 +19,8 @@ namespace inkwell::cli {
 namespace {
 
 constexpr ErrorKind kOutputFailed{absl::StatusCode::kDataLoss, "OUTPUT_FAILED"};
-constexpr char kPagerCommand[] = R"(eval "${PAGER:-$(command -v less || command -v more || echo cat)}")";
+constexpr char kPagerCommand[] =
+    R"(eval "${PAGER:-$(command -v less || command -v more || echo cat)}")";
 
 // A process has one standard output.
 struct Destination {
@@ -32,7 +33,8 @@ struct Destination {
 
 absl::Status StatusOfWrite(bool written) {
   if (written) return absl::OkStatus();
-  return kOutputFailed("cannot write to ", destination.file == stdout ? "standard output: " : "the file: ",
+  return kOutputFailed("cannot write to ",
+                       destination.file == stdout ? "standard output: " : "the file: ",
                        std::strerror(errno), "; any changes to the database were made");
 }
 
@@ -61,7 +63,8 @@ absl::Status FlushStdout() { return StatusOfWrite(std::fflush(destination.file) 
 absl::Status RedirectStdout(const std::string& path) {
   std::FILE* const file = path.empty() ? stdout : std::fopen(path.c_str(), "we");
   if (file == nullptr) return absl::ErrnoToStatus(errno, absl::StrCat("cannot write to ", path));
-  const absl::Status closed = StatusOfWrite(destination.file == stdout || std::fclose(destination.file) == 0);
+  const absl::Status closed =
+      StatusOfWrite(destination.file == stdout || std::fclose(destination.file) == 0);
   destination.file = file;
   destination.on_terminal = isatty(fileno(file)) != 0;
   return closed;
@@ -69,7 +72,8 @@ absl::Status RedirectStdout(const std::string& path) {
 
 std::optional<ScreenSize> SizeOfScreen() {
   winsize size{};
-  if (ioctl(fileno(destination.file), TIOCGWINSZ, &size) != 0 || size.ws_row == 0) return std::nullopt;
+  if (ioctl(fileno(destination.file), TIOCGWINSZ, &size) != 0 || size.ws_row == 0)
+    return std::nullopt;
   return ScreenSize{size.ws_row, size.ws_col};
 }
 
@@ -86,6 +90,8 @@ Paging::~Paging() {
   if (destination.held) WriteStdout(*std::exchange(destination.held, std::nullopt)).IgnoreError();
 }
 
-bool Paging::was_quit() const { return destination.pager != nullptr && std::ferror(destination.pager) != 0; }
+bool Paging::was_quit() const {
+  return destination.pager != nullptr && std::ferror(destination.pager) != 0;
+}
 
 }  // namespace inkwell::cli

@@ -17,8 +17,10 @@ std::string Counted(uint64_t count, std::string_view noun) {
 }
 
 const std::map<std::string, Format>& FormatsByName() {
-  static const std::map<std::string, Format> kFormats = {
-      {"table", Format::kTable}, {"line", Format::kLine}, {"csv", Format::kCsv}, {"json", Format::kJson}};
+  static const std::map<std::string, Format> kFormats = {{"table", Format::kTable},
+                                                         {"line", Format::kLine},
+                                                         {"csv", Format::kCsv},
+                                                         {"json", Format::kJson}};
   return kFormats;
 }
 
@@ -57,7 +59,8 @@ absl::Status Output::Print(const v1::StatementResult& result) {
   if (format_ == Format::kJson)
     return WriteStdout(absl::StrCat("{\"rows_changed\":", changed, "}\n"));
   const std::string text = Counted(changed, "row") + " changed\n";
-  if (format_ != Format::kCsv) return WriteStdout((std::exchange(after_table_, false) ? "\n" : "") + text);
+  if (format_ != Format::kCsv)
+    return WriteStdout((std::exchange(after_table_, false) ? "\n" : "") + text);
   std::cerr << text;
   return absl::OkStatus();
 }

@@ -32,7 +32,8 @@ absl::Status PrintPlanTree(RowSource next) {
     const std::string indent = indent_of_children[parent];
     const bool is_last = last_child[parent] == i;
     indent_of_children[steps[i].values(0).integer()] = indent + (is_last ? "   " : "│  ");
-    ABSL_RETURN_IF_ERROR(WriteStdout(absl::StrCat(indent, is_last ? "└─ " : "├─ ", Printable(ValueText(steps[i].values(3))), "\n")));
+    ABSL_RETURN_IF_ERROR(WriteStdout(absl::StrCat(indent, is_last ? "└─ " : "├─ ",
+                                                  Printable(ValueText(steps[i].values(3))), "\n")));
   }
   return absl::OkStatus();
 }

@@ -61,7 +61,8 @@ absl::Status PrintFields(std::span<const Line> first, const v1::Row* row, RowSou
   const std::vector<size_t> widths = {std::ranges::max(names, {}, &Cell::width).width, 0};
   auto print = [&, any = false](const Line& line) mutable -> absl::Status {
     ABSL_RETURN_IF_ERROR(WriteStdout(std::exchange(any, true) ? "\n" : ""));
-    for (size_t i = 0; i < names.size(); ++i) ABSL_RETURN_IF_ERROR(PrintLine({names[i], line[i]}, widths));
+    for (size_t i = 0; i < names.size(); ++i)
+      ABSL_RETURN_IF_ERROR(PrintLine({names[i], line[i]}, widths));
     return absl::OkStatus();
   };
   for (const Line& line : first.subspan(1)) ABSL_RETURN_IF_ERROR(print(line));
@@ -110,7 +111,8 @@ absl::Status PrintTable(const Columns& columns, RowSource next) {
     rule.push_back(MakeCell(std::string(widths[i], '-')));
   }
   const size_t width = std::reduce(widths.begin(), widths.end(), 2 * (widths.size() - 1));
-  if (const auto screen = SizeOfScreen(); screen && width > screen->columns && widths.size() > 2 && sample.size() > 1) {
+  if (const auto screen = SizeOfScreen();
+      screen && width > screen->columns && widths.size() > 2 && sample.size() > 1) {
     return PrintFields(sample, row, next);
   }
   sample.insert(sample.begin() + 1, std::move(rule));

@@ -15,8 +15,12 @@ std::vector<std::string> Completions(std::string_view word, std::span<const std:
   absl::btree_set<std::string> found;
   for (const std::string& name : names) {
     if (!absl::StartsWithIgnoreCase(name, word) || Printable(name) != name) continue;
-    const bool is_plain = std::ranges::all_of(name, [](unsigned char c) { return absl::ascii_isalnum(c) || c == '_' || c >= 0x80; }) &&
-                          !absl::ascii_isdigit(name[0]) && sqlite3_keyword_check(name.data(), static_cast<int>(name.size())) == 0;
+    const bool is_plain =
+        std::ranges::all_of(
+            name,
+            [](unsigned char c) { return absl::ascii_isalnum(c) || c == '_' || c >= 0x80; }) &&
+        !absl::ascii_isdigit(name[0]) &&
+        sqlite3_keyword_check(name.data(), static_cast<int>(name.size())) == 0;
     found.insert(is_plain ? name : QuoteIdentifier(name));
   }
   for (int i = 0; i < sqlite3_keyword_count() && !word.empty(); ++i) {

@@ -31,10 +31,13 @@ absl::Status Shell::Run(std::string_view text) {
   }
   status.Update(FlushStdout());
   if (timing_ && !is_command) {
-    std::cerr << absl::StrFormat("Time: %.3f ms\n", absl::ToDoubleMilliseconds(absl::Now() - start));
+    std::cerr << absl::StrFormat("Time: %.3f ms\n",
+                                 absl::ToDoubleMilliseconds(absl::Now() - start));
   }
   const bool lost = sql_.state().transaction() == v1::SqlState::TRANSACTION_FAILED;
-  return lost && interrupts_ != nullptr && open_scripts_ == 0 ? WithContext(status, "enter ROLLBACK to go on") : status;
+  return lost && interrupts_ != nullptr && open_scripts_ == 0
+             ? WithContext(status, "enter ROLLBACK to go on")
+             : status;
 }
 
 absl::Status Shell::RunScript(TextInput& input) {
@@ -42,7 +45,8 @@ absl::Status Shell::RunScript(TextInput& input) {
   if (open_scripts_ == kDeepestScript) return kShellMistake("scripts read each other too deeply");
   ++open_scripts_;
   const absl::Status status = ReadScript(input, [&](const ScriptReader::Item& item) {
-    if (interrupts_ != nullptr && Interrupts::Take()) return kCancelled("the script was interrupted");
+    if (interrupts_ != nullptr && Interrupts::Take())
+      return kCancelled("the script was interrupted");
     const absl::Status ran = Run(item.text);
     return has_quit_ ? kCancelled("it has quit") : ran;
   });
@@ -56,7 +60,8 @@ absl::Status Shell::RunSql(std::string_view sql) {
 }
 
 absl::StatusOr<v1::StatementResult> Shell::Ask(std::string_view query, Arguments pattern) {
-  ABSL_ASSIGN_OR_RETURN(auto results, sql_.Execute(Sql(query, pattern.empty() ? "" : pattern[0]), session_.call));
+  ABSL_ASSIGN_OR_RETURN(auto results,
+                        sql_.Execute(Sql(query, pattern.empty() ? "" : pattern[0]), session_.call));
   return std::move(results.at(0));
 }
 
@@ -67,9 +72,11 @@ std::string CaretUnder(std::string_view sql, const absl::Status& failure) {
   std::string_view before = sql.substr(0, *offset);
   before.remove_prefix(before.rfind('\n') + 1);
   before.remove_prefix(before.size() - std::min(before.size(), kShownBytes));
-  const std::string_view after = sql.substr(*offset, std::min(sql.find('\n', *offset) - *offset, kShownBytes));
+  const std::string_view after =
+      sql.substr(*offset, std::min(sql.find('\n', *offset) - *offset, kShownBytes));
   const std::string shown = Printable(before);
-  return absl::StrCat("  ", shown, Printable(after), "\n  ", std::string(DisplayWidth(shown), ' '), "^\n");
+  return absl::StrCat("  ", shown, Printable(after), "\n  ", std::string(DisplayWidth(shown), ' '),
+                      "^\n");
 }
 
 }  // namespace inkwell::cli

@@ -6,8 +6,8 @@
 #include <iostream>
 #include <memory>
 
-#include "client/cli/text/script_reader.h"
 #include "client/cli/shell/shell.h"
+#include "client/cli/text/script_reader.h"
 #include "storage/errors.h"
 
 namespace inkwell::cli {
@@ -73,7 +73,8 @@ absl::Status RunOnTerminal(Session& session, const std::string& history) {
       const absl::Status status = shell.Run(item.text);
       if (status.ok()) continue;
       std::clearerr(stdout);  // Ctrl-C may have cut a write short.
-      std::cerr << "error: " << Printable(status.message()) << '\n' << CaretUnder(item.text, status);
+      std::cerr << "error: " << Printable(status.message()) << '\n'
+                << CaretUnder(item.text, status);
       reader.TakeUnfinished();
       break;
     }

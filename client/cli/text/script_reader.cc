@@ -38,7 +38,8 @@ std::vector<ScriptReader::Item> ScriptReader::Add(std::string_view line) {
 bool ScriptReader::ScanForEnd() {
   using storage::SqlToken;
   storage::SqlTokens tokens(std::string_view(pending_).substr(scanned_));
-  for (SqlToken token = tokens.NextCode(); token.kind != SqlToken::kEnd && token.kind != SqlToken::kUnclosed;
+  for (SqlToken token = tokens.NextCode();
+       token.kind != SqlToken::kEnd && token.kind != SqlToken::kUnclosed;
        token = tokens.NextCode()) {
     if (end_.IsAt(token)) return true;
     scanned_ = pending_.size() - tokens.rest().size();
@@ -62,7 +63,8 @@ bool ScriptReader::has_unfinished() const {
   return storage::SqlTokens(pending_).NextCode().kind != storage::SqlToken::kEnd;
 }
 
-absl::Status ReadScript(TextInput& input, absl::FunctionRef<absl::Status(const ScriptReader::Item&)> run) {
+absl::Status ReadScript(TextInput& input,
+                        absl::FunctionRef<absl::Status(const ScriptReader::Item&)> run) {
   const auto run_at_line = [&](const ScriptReader::Item& item) {
     const absl::Status status = run(item);
     return status.ok() ? status : WithContext(status, absl::StrCat("line ", item.line));
@@ -71,7 +73,8 @@ absl::Status ReadScript(TextInput& input, absl::FunctionRef<absl::Status(const S
   while (true) {
     ABSL_ASSIGN_OR_RETURN(const std::optional<std::string_view> line, input.NextLine());
     if (!line) break;
-    for (const ScriptReader::Item& item : reader.Add(*line)) ABSL_RETURN_IF_ERROR(run_at_line(item));
+    for (const ScriptReader::Item& item : reader.Add(*line))
+      ABSL_RETURN_IF_ERROR(run_at_line(item));
   }
   return reader.TakeUnfinished().transform(run_at_line).value_or(absl::OkStatus());
 }

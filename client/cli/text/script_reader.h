@@ -38,6 +38,7 @@ class ScriptReader {
 };
 
 // Gives each item of a whole script to `run`, up to its first failure, which gains the line.
-absl::Status ReadScript(TextInput& input, absl::FunctionRef<absl::Status(const ScriptReader::Item&)> run);
+absl::Status ReadScript(TextInput& input,
+                        absl::FunctionRef<absl::Status(const ScriptReader::Item&)> run);
 
 }  // namespace inkwell::cli

@@ -75,7 +75,8 @@ absl::Status TextInput::Decode(bool last) {
   size_t out_left = in_left * kMostBytesForOne;
   buffer_.resize(buffer_.size() + out_left);
   char* out = buffer_.data() + buffer_.size() - out_left;
-  const bool failed = std::cmp_equal(iconv(decoder_.get(), &in, &in_left, &out, &out_left), SIZE_MAX);
+  const bool failed =
+      std::cmp_equal(iconv(decoder_.get(), &in, &in_left, &out, &out_left), SIZE_MAX);
   if (failed && (last || errno != EINVAL)) return kBadInput("the text is not valid ", encoding_);
   buffer_.resize(buffer_.size() - out_left);
   undecoded_.erase(0, undecoded_.size() - in_left);
@@ -85,7 +86,8 @@ absl::Status TextInput::Decode(bool last) {
 absl::StatusOr<std::optional<std::string_view>> TextInput::NextLine() {
   size_t end = 0;
   while ((end = window().find(line_end_)) == std::string_view::npos) {
-    const bool has_only_returns = !has_had_line_ && (ended_ || window().size() > kChunkSize) && window().contains('\r');
+    const bool has_only_returns =
+        !has_had_line_ && (ended_ || window().size() > kChunkSize) && window().contains('\r');
     if (has_only_returns) {
       line_end_ = '\r';
     } else if (ended_) {
@@ -109,7 +111,8 @@ absl::Status TextInput::AllowRewind() {
     ABSL_ASSIGN_OR_RETURN(ended, ReadChunk(file_.get(), kChunkSize, chunk));
     if (std::fwrite(chunk.data(), 1, chunk.size(), copy.get()) != chunk.size()) copy.reset();
   }
-  if (!copy || std::fflush(copy.get()) != 0) return absl::ErrnoToStatus(errno, "cannot copy the input to a temporary file");
+  if (!copy || std::fflush(copy.get()) != 0)
+    return absl::ErrnoToStatus(errno, "cannot copy the input to a temporary file");
   file_ = std::move(copy);
   origin_ = 0;
   return Rewind();
@@ -130,7 +133,8 @@ absl::Status TextInput::Rewind() {
 
 std::optional<double> TextInput::FractionRead() const {
   return SizeOfFile(file_.get()).transform([&](int64_t size) {
-    return static_cast<double>(lseek(fileno(file_.get()), 0, SEEK_CUR)) / static_cast<double>(std::max<int64_t>(size, 1));
+    return static_cast<double>(lseek(fileno(file_.get()), 0, SEEK_CUR)) /
+           static_cast<double>(std::max<int64_t>(size, 1));
   });
 }
 

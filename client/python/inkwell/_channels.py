@@ -50,7 +50,9 @@ def channel_to(address: str, options: Options) -> _native.Channel:
         files = [tls.ca_file, tls.certificate_file, tls.key_file] if tls else []
         pems = [Path(file).read_text() if file else "" for file in files]
         limit = math.inf if timeout is None else timeout
-        _channels.setdefault(key, _native.Channel(address, limit, token, pems or None, waits, polls))
+        _channels.setdefault(
+            key, _native.Channel(address, limit, token, pems or None, waits, polls)
+        )
     return _channels[key]
 
 

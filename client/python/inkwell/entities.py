@@ -118,7 +118,9 @@ class Entities[T]:
     def upsert(self, values: Iterable[T]) -> Call[list[Stored[T]]]:
         """Inserts or overwrites all of them, or none."""
         writes = [{"entity": self._entity(value)} for value in values]
-        return Call("UpsertEntities", {"entity_name": self.name, "writes": writes}, self._all_stored)
+        return Call(
+            "UpsertEntities", {"entity_name": self.name, "writes": writes}, self._all_stored
+        )
 
     def delete(self, id: Key, partition: Key = "", token: str | None = None) -> Call[bool]:
         request = self._keyed(id, partition) | {"expected_token": token}

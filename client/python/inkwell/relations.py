@@ -103,7 +103,9 @@ class Relation:
         return self._then("project", {"binding": binding, "fields": assignments}, used)
 
     def first_of_each(self, *keys: str | Expression, by: Sequence[str | Fields]) -> "Relation":
-        return self._then("representative", {"keys": [*map(_field_of, keys)], "order": _sort_keys(by)})
+        return self._then(
+            "representative", {"keys": [*map(_field_of, keys)], "order": _sort_keys(by)}
+        )
 
     def order_by(self, *keys: str | Fields) -> "Relation":
         return self._then("order", {"keys": _sort_keys(keys)})
@@ -129,7 +131,9 @@ class Relation:
         return replace(self, node=node, parameters=(*self.parameters, *used))
 
     def _query(self) -> Fields:
-        distinct = [each for i, each in enumerate(self.parameters) if each not in self.parameters[:i]]
+        distinct = [
+            each for i, each in enumerate(self.parameters) if each not in self.parameters[:i]
+        ]
         return {
             "root": self.node,
             "parameters": distinct,

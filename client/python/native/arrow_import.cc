@@ -66,9 +66,9 @@ std::string_view BytesOfView(const arrow::Array& array, int64_t index) {
 }
 
 ValueAdder BytesAdder(std::string_view format) {
-  const auto read = format.size() == 2                ? BytesOfView
+  const auto read = format.size() == 2               ? BytesOfView
                     : absl::ascii_islower(format[0]) ? BytesBetweenOffsets<int32_t>
-                                                      : BytesBetweenOffsets<int64_t>;
+                                                     : BytesBetweenOffsets<int64_t>;
   return [read, text = absl::ascii_tolower(format.back()) == 'u'](const arrow::Array& array,
                                                                   int64_t index, RowPacker& rows) {
     text ? rows.AddText(read(array, index)) : rows.AddBlob(read(array, index));
@@ -117,7 +117,10 @@ std::string TimeText(absl::int128 nanoseconds) {
 // The format is "ts", a unit, ":" and the zone, if there is one.
 ValueAdder TimestampAdder(std::string_view format) {
   const char unit = format[2];
-  const int64_t nanoseconds = unit == 's' ? 1'000'000'000 : unit == 'm' ? 1'000'000 : unit == 'u' ? 1000 : 1;
+  const int64_t nanoseconds = unit == 's'   ? 1'000'000'000
+                              : unit == 'm' ? 1'000'000
+                              : unit == 'u' ? 1000
+                                            : 1;
   return [nanoseconds, has_zone = format.size() > 4, value = v1::Value()](
              const arrow::Array& array, int64_t index, RowPacker& rows) mutable {
     std::string text = TimeText(absl::int128(ElementAt<int64_t>(array, index)) * nanoseconds);

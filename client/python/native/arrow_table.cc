@@ -80,7 +80,8 @@ absl::Status ToDecimals(std::span<const Part> parts, ArrowTable::Column& out) {
   for (int i = 1; i <= kDigits; ++i) powers[i] = powers[i - 1] * 10;
   out.format = absl::StrCat("d:", kDigits, ",", scale);
   return ToNumbers<absl::uint128>(
-      parts, out, [&](const PackedReader::Column& column, int row) -> absl::StatusOr<absl::uint128> {
+      parts, out,
+      [&](const PackedReader::Column& column, int row) -> absl::StatusOr<absl::uint128> {
         const auto number = storage::Decimal::Read(column.BytesAt(row));
         if (!number || number->coefficient >= powers[kDigits - (scale - number->scale)]) {
           return kBadValue(column.BytesAt(row), " does not fit in 38 digits with ", scale,

@@ -29,7 +29,8 @@ class Batches {
 // From an iterable of sequences, or of mappings that have the given names.
 class ObjectBatches final : public Batches {
  public:
-  ObjectBatches(nb::handle rows, nb::tuple names) : rows_(nb::iter(rows)), names_(std::move(names)) {}
+  ObjectBatches(nb::handle rows, nb::tuple names)
+      : rows_(nb::iter(rows)), names_(std::move(names)) {}
 
  private:
   bool AddRow(RowPacker& rows) override;

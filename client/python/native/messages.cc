@@ -145,7 +145,8 @@ nb::object GetField(const Message& message, const FieldDescriptor& field) {
 
 void SetMessage(nb::handle fields, Message& message) {
   const google::protobuf::Descriptor& type = *message.GetDescriptor();
-  if (&type == v1::Value::descriptor()) return SetValue(fields, DownCastMessage<v1::Value>(message));
+  if (&type == v1::Value::descriptor())
+    return SetValue(fields, DownCastMessage<v1::Value>(message));
   if (&type == v1::Row::descriptor()) return SetField(fields, *type.field(0), message);
   for (const auto [name, object] : nb::cast<nb::dict>(fields)) {
     const FieldDescriptor* const field = type.FindFieldByName(Utf8Of(name));

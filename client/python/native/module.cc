@@ -36,9 +36,10 @@ const v1::StatementResult& ResultIn(const v1::SqlResponse& page) {
 nb::list DescriptionOf(const v1::SqlResponse& page) {
   nb::list columns;
   for (const v1::Column& column : ResultIn(page).columns()) {
-    const std::string_view type = column.kind() == v1::SCALAR_KIND_DECIMAL   ? "exact_decimal"
-                                  : column.kind() == v1::SCALAR_KIND_INSTANT ? "exact_instant"
-                                                                             : std::string_view(column.declared_type());
+    const std::string_view type = column.kind() == v1::SCALAR_KIND_DECIMAL ? "exact_decimal"
+                                  : column.kind() == v1::SCALAR_KIND_INSTANT
+                                      ? "exact_instant"
+                                      : std::string_view(column.declared_type());
     const nb::object none = nb::none();
     columns.append(nb::make_tuple(column.name(), type, none, none, none, none, none));
   }
@@ -49,11 +50,14 @@ void DefinePages(nb::module_& module) {
   using Page = v1::SqlResponse;
   nb::class_<Page>(module, "Page")
       .def_prop_ro("more", &Page::more)
-      .def_prop_ro("has_columns", [](const Page& page) { return !ResultIn(page).columns().empty(); })
+      .def_prop_ro("has_columns",
+                   [](const Page& page) { return !ResultIn(page).columns().empty(); })
       .def_prop_ro("changes", [](const Page& page) { return ResultIn(page).rows_changed(); })
       .def_prop_ro("last_rowid", [](const Page& page) { return page.state().last_insert_rowid(); })
       .def("error",
-           [](const Page& page) { return page.has_error() ? ExceptionOf(page.error()) : nb::none(); })
+           [](const Page& page) {
+             return page.has_error() ? ExceptionOf(page.error()) : nb::none();
+           })
       .def("description", DescriptionOf)
       .def("rows", [](const Page& page) { return TuplesOf(ResultIn(page).packed_rows()); });
 
@@ -72,7 +76,8 @@ void DefinePages(nb::module_& module) {
   nb::class_<Batches>(module, "Batches")
       .def("fill", &Batches::Fill)
       .def_prop_ro("exhausted", &Batches::exhausted);
-  nb::class_<ObjectBatches, Batches>(module, "ObjectBatches").def(nb::init<nb::handle, nb::tuple>());
+  nb::class_<ObjectBatches, Batches>(module, "ObjectBatches")
+      .def(nb::init<nb::handle, nb::tuple>());
   nb::class_<ArrowBatches, Batches>(module, "ArrowBatches")
       .def(nb::init<nb::handle>())
       .def_prop_ro("names", &ArrowBatches::names);
@@ -110,7 +115,9 @@ void DefineCalls(nb::module_& module) {
       .def("drop_results", &Session::DropResults)
       .def("leave_transaction", &Session::LeaveTransaction)
       .def_prop_ro("has_failed",
- [](Session& session) { return session.state().transaction() == v1::SqlState::TRANSACTION_FAILED; })
+                   [](Session& session) {
+                     return session.state().transaction() == v1::SqlState::TRANSACTION_FAILED;
+                   })
       .def_prop_ro("in_transaction",
                    [](Session& session) {
                      return session.state().transaction() != v1::SqlState::TRANSACTION_UNSPECIFIED;

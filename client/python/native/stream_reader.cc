@@ -63,7 +63,8 @@ StreamReader::StreamReader(Channel& channel, std::string_view name, nb::handle f
     v1::SubscribeRequest request;
     SetMessage(fields, request);
     worker_ = std::make_unique<WorkerFor<v1::SubscribeResponse>>(
-        std::make_unique<client_internal::ResumingSubscription>(connection, request, CallOptions{}));
+        std::make_unique<client_internal::ResumingSubscription>(connection, request,
+                                                                CallOptions{}));
   } else {
     v1::RunRelationRequest request;
     SetMessage(fields, request);

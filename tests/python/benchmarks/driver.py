@@ -190,11 +190,15 @@ def workloads_for(ours, theirs, slow_disk):
         ("500,000 rows into tuples", *scans),
         (
             "500,000 rows into a Polars frame",
-            *into_frame(polars.DataFrame, lambda rows: polars.DataFrame(rows, COLUMNS, orient="row")),
+            *into_frame(
+                polars.DataFrame, lambda rows: polars.DataFrame(rows, COLUMNS, orient="row")
+            ),
         ),
         (
             "500,000 rows into a pandas frame",
-            *into_frame(pandas.DataFrame.from_arrow, lambda rows: pandas.DataFrame(rows, columns=COLUMNS)),
+            *into_frame(
+                pandas.DataFrame.from_arrow, lambda rows: pandas.DataFrame(rows, columns=COLUMNS)
+            ),
         ),
         ("bulk load of 500,000 tuples", load(ours, put_rows), *copies),
         ("bulk load of a frame of 500,000 rows", load(ours, put_frame), *copies),

@@ -26,11 +26,21 @@ def workloads_for(ours, theirs, slow_disk):
         return ["bazel-bin/client/inkwell", *arguments, "--address", ours.address]
 
     def psql(command):
-        return [f"{os.environ['POSTGRES']}/bin/psql", "-qh", theirs.directory, "-Upostgres", "-c", command]
+        return [
+            f"{os.environ['POSTGRES']}/bin/psql",
+            "-qh",
+            theirs.directory,
+            "-Upostgres",
+            "-c",
+            command,
+        ]
 
     def timed(server, command, loads):
         def form(seconds):
-            with contextlib.closing(server.connect(autocommit=True)) as db, copy.open("w") as output:
+            with (
+                contextlib.closing(server.connect(autocommit=True)) as db,
+                copy.open("w") as output,
+            ):
                 if loads:
                     db.execute(server.empty)
                 start = time.perf_counter()

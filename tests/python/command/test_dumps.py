@@ -49,7 +49,19 @@ def fill(db):
     reals = [struct.unpack("d", choose.randbytes(8))[0] for _ in range(2000)]
     values = [real for real in reals if not math.isnan(real)]
     values += [choose.randrange(10**8) / 10 ** choose.randrange(8) for _ in range(2000)]
-    values += [math.inf, 5e-324, 2.0, -(2**63), b"", b"\0", "", "a'b\nc", "\\n\n", "\r\n\x1b\0é", None]
+    values += [
+        math.inf,
+        5e-324,
+        2.0,
+        -(2**63),
+        b"",
+        b"\0",
+        "",
+        "a'b\nc",
+        "\\n\n",
+        "\r\n\x1b\0é",
+        None,
+    ]
     db.executescript(SCHEMA)
     db.executemany("INSERT INTO any_value VALUES (?)", [(value,) for value in values])
     db.commit()
@@ -67,7 +79,9 @@ def check(db, values):
 
 def stock_shell(path, script):
     program = f"{os.environ['INKWELL_TOOLS']}/sqlite3"
-    return subprocess.run([program, "-bail", path], input=script.encode(), stdout=subprocess.PIPE, check=True).stdout
+    return subprocess.run(
+        [program, "-bail", path], input=script.encode(), stdout=subprocess.PIPE, check=True
+    ).stdout
 
 
 def test_stock_sqlite_loads_a_dump(daemon, command):
@@ -82,7 +96,9 @@ def test_stock_sqlite_loads_a_dump(daemon, command):
 @pytest.mark.parametrize("form", ["file", "dump"])
 def test_a_stock_database_is_loaded(daemon, command, form):
     values = fill(old := sqlite3.connect(daemon.directory / "old.db"))
-    old.executescript('CREATE TABLE legacy (a CHECK (a != "bad")); CREATE VIEW hello AS SELECT "hello"')
+    old.executescript(
+        'CREATE TABLE legacy (a CHECK (a != "bad")); CREATE VIEW hello AS SELECT "hello"'
+    )
     if form == "file":
         assert command("load", "old.db").startswith("8 tables and ")
     else:
@@ -104,7 +120,9 @@ class Run:
 def test_dump_then_load_keeps_everything(daemon, command, second):
     db = inkwell.connect(daemon.address)
     values = fill(db)
-    plan = ["CREATE TABLE exact (d TEXT COLLATE exact_decimal UNIQUE, t TEXT COLLATE exact_instant)"]
+    plan = [
+        "CREATE TABLE exact (d TEXT COLLATE exact_decimal UNIQUE, t TEXT COLLATE exact_instant)"
+    ]
     keyed = inkwell.Transaction("key").sql("INSERT INTO exact VALUES ('1.500', '2027-01-02')")
     db.run(inkwell.migrate("m", plan))
     db.run(keyed.emit(inkwell.Envelope("1", "t")))
@@ -150,7 +168,9 @@ def test_a_script_may_do_what_sqlite_allows(daemon, command):
     ],
 )
 def test_a_load_that_fails_leaves_nothing(daemon, db, command, last, part):
-    assert part in command.failure("load", stdin=f"CREATE TABLE a (id INTEGER PRIMARY KEY);\n{last}")
+    assert part in command.failure(
+        "load", stdin=f"CREATE TABLE a (id INTEGER PRIMARY KEY);\n{last}"
+    )
     assert db.execute("SELECT name FROM sqlite_schema WHERE name IN ('a', 'c')").fetchall() == []
     assert not (daemon.directory / "other.db").exists()
 
@@ -160,7 +180,9 @@ def test_the_pragma_of_a_load_opens_nothing_that_is_there(db):
     with pytest.raises(inkwell.OperationalError, match="foreign_keys=OFF"):
         db.executescript("BEGIN; PRAGMA inkwell_load")
     db.rollback()
-    db.executescript("PRAGMA foreign_keys=OFF; BEGIN; PRAGMA inkwell_load; PRAGMA writable_schema=ON")
+    db.executescript(
+        "PRAGMA foreign_keys=OFF; BEGIN; PRAGMA inkwell_load; PRAGMA writable_schema=ON"
+    )
     for sql in "DELETE FROM __inkwell_templates", "DROP TABLE ITEM", "DELETE FROM sqlite_schema":
         with pytest.raises(inkwell.OperationalError, match="already|may not be modified"):
             db.execute(sql)

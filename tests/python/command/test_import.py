@@ -102,7 +102,9 @@ def test_a_new_column_suits_every_row(command, values, declared):
         ("TEXT COLLATE exact_instant", "2027-07-01 12:00", "--time-zone=Europe/Paris", "2027-07-01T12:00:00.0000000+02:00"),
     ],
 )  # fmt: skip
-def test_what_is_unclear_names_the_option_that_settles_it(daemon, command, column, value, option, stored):
+def test_what_is_unclear_names_the_option_that_settles_it(
+    daemon, command, column, value, option, stored
+):
     command("sql", f"CREATE TABLE t (id, a {column})")
     data = f"id,a\n1,{value}\n".encode("latin1")
     message = command.failure("import", "t", stdin=data)
@@ -156,31 +158,68 @@ def test_a_file_that_does_not_fit_is_refused(db, command, data, part):
 
 def test_a_stray_word_does_not_make_a_new_column_text(daemon, command):
     data = "a,b\n1.5, x \n2.5,y\nn/a,z\nTotal,"
-    assert "line 4, column a" in command.failure("import", "t", "--create", "--totals=skip", stdin=data)
+    assert "line 4, column a" in command.failure(
+        "import", "t", "--create", "--totals=skip", stdin=data
+    )
     command("import", "t", "--create", "--totals=skip", "--null=n/a", stdin=data)
     assert select(daemon) == [(Decimal("1.5"), "x"), (Decimal("2.5"), "y"), (None, "z")]
 
 
 def test_conflicts_steps_and_defaults(daemon, command):
-    command("sql", "CREATE TABLE t (id INTEGER PRIMARY KEY, full_name TEXT DEFAULT 'none', twice AS (2 * id))")
-    message = command.failure("import", "t", "--commit-every=2", "--no-header", stdin="1,a\n2,b\n3,c\nx,d")
+    command(
+        "sql",
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, full_name TEXT DEFAULT 'none', twice AS (2 * id))",
+    )
+    message = command.failure(
+        "import", "t", "--commit-every=2", "--no-header", stdin="1,a\n2,b\n3,c\nx,d"
+    )
     assert "2 rows are committed, the last from line 2" in message
-    assert command("import", "t", "--on-conflict=skip", stdin="id\n2\n3") == "1 row imported, 1 skipped\n"
+    assert (
+        command("import", "t", "--on-conflict=skip", stdin="id\n2\n3")
+        == "1 row imported, 1 skipped\n"
+    )
     command("import", "t", "--on-conflict=update", "--ignore=x", stdin="x,Full Name,id\n,new,1")
     command("import", "t", stdin='{"id": 4, "full_name": {"a": [1.10, "x"]}}\n{"id": 5}')
-    assert select(daemon, "SELECT full_name FROM t") == [("new",), ("b",), ("none",), ('{"a":[1.10,"x"]}',), ("none",)]
+    assert select(daemon, "SELECT full_name FROM t") == [
+        ("new",),
+        ("b",),
+        ("none",),
+        ('{"a":[1.10,"x"]}',),
+        ("none",),
+    ]
 
 
 def test_csv_makes_formulas_plain_text(command):
-    query = """SELECT '=1+1' AS "@a", '-x' AS b, -5 AS c, '-5' AS d, ' +1' AS e, '' AS f, NULL AS g"""
+    query = (
+        """SELECT '=1+1' AS "@a", '-x' AS b, -5 AS c, '-5' AS d, ' +1' AS e, '' AS f, NULL AS g"""
+    )
     done = command.run("sql", "--format=csv", query)
-    assert done.stdout == b'''"'@a",b,c,d,e,f,g\n"'=1+1","'-x",-5,"-5","' +1","",\n'''
+    assert done.stdout == b""""'@a",b,c,d,e,f,g\n"'=1+1","'-x",-5,"-5","' +1","",\n"""
     assert b"4 values" in done.stderr
     assert command("sql", "--format=csv", "--verbatim", "SELECT '=1' AS a") == "a\n=1\n"
 
 
 def any_text(choose):
-    parts = ["", " ", ",", ";", '"', "\n", "\r\n", "\r", "\t", "\0", "=", "é😀", "007", "1.5", "x'00'", "\\", "\ufeff", "true"]
+    parts = [
+        "",
+        " ",
+        ",",
+        ";",
+        '"',
+        "\n",
+        "\r\n",
+        "\r",
+        "\t",
+        "\0",
+        "=",
+        "é😀",
+        "007",
+        "1.5",
+        "x'00'",
+        "\\",
+        "\ufeff",
+        "true",
+    ]
     return "".join(choose.choices(parts, k=choose.randrange(4)))
 
 

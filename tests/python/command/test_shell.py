@@ -49,7 +49,9 @@ def test_tab_completes_keywords_tables_columns_and_commands(terminal):
 
 
 def test_a_mistake_gets_a_caret_or_a_hint(terminal):
-    assert "  SELECT 'é' FORM item;\n                  ^\n" in terminal.type("SELECT 'é' FORM item;\n")
+    assert "  SELECT 'é' FORM item;\n                  ^\n" in terminal.type(
+        "SELECT 'é' FORM item;\n"
+    )
     assert "use .tables" in terminal.type("\\d item\n")
     assert "use .quit" in terminal.type("\\q\n")
     assert "there is no command .imprt" in terminal.type(".imprt a b\n")
@@ -63,10 +65,15 @@ def test_wide_rows_and_long_results_fit_the_screen(terminal):
 
 def test_a_script_reads_writes_and_describes(daemon, db, command):
     (daemon.directory / "my rows.csv").write_text("Tag\na\n")
-    (daemon.directory / "inner.sql").write_text("BEGIN;\n.import 'my rows.csv' item\n.dump\nROLLBACK;")
+    (daemon.directory / "inner.sql").write_text(
+        "BEGIN;\n.import 'my rows.csv' item\n.dump\nROLLBACK;"
+    )
     assert "INSERT INTO \"item\" VALUES(1,'a');" in command("shell", stdin=".read inner.sql")
     script = ".import 'my rows.csv' item\n.mode csv\n.output Out.csv\nSELECT * FROM item;\n.output\n.mode line\n.indexes"
-    assert command("shell", stdin=script) == "1 row imported\nname   sqlite_autoindex_item_1\ntable  item\n"
+    assert (
+        command("shell", stdin=script)
+        == "1 row imported\nname   sqlite_autoindex_item_1\ntable  item\n"
+    )
     assert (daemon.directory / "Out.csv").read_text() == "id,tag\n1,a\n"
     (daemon.directory / "loop.sql").write_text(".read loop.sql")
     assert "too deeply" in command.failure("shell", stdin=".read loop.sql")

@@ -16,7 +16,9 @@ from sqlalchemy.testing.plugin.pytestplugin import *  # noqa: E402, F403
 
 
 def pytest_configure(config):
-    registry.register("inkwell.inkwell", "inkwell.dialect", "InkwellDialect")  # The suite names the driver.
+    registry.register(
+        "inkwell.inkwell", "inkwell.dialect", "InkwellDialect"
+    )  # The suite names the driver.
     daemon = Daemon()
     atexit.register(daemon.__exit__)
     config.option.dburi = [daemon.url]

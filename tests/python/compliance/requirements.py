@@ -34,7 +34,10 @@ REFUSED = {
 
 class Requirements(SuiteRequirements):
     def get_isolation_levels(self, config):
-        return {"default": "READ COMMITTED", "supported": ["AUTOCOMMIT", "READ COMMITTED", "SERIALIZABLE"]}
+        return {
+            "default": "READ COMMITTED",
+            "supported": ["AUTOCOMMIT", "READ COMMITTED", "SERIALIZABLE"],
+        }
 
 
 for name in SUPPORTED.split():

@@ -70,7 +70,17 @@ def test_cmake_builds_the_example_and_pkg_config_the_manuals_program(daemon):
         archive.extractall(work, filter="data")
     sdk = next(work.glob("inkwell-sdk-*"))
     shutil.copytree(REPOSITORY / "docs/example", work / "example")
-    run("cmake", "-G", "Ninja", "-S", "example", "-B", "build", f"-DCMAKE_PREFIX_PATH={sdk}", cwd=work)
+    run(
+        "cmake",
+        "-G",
+        "Ninja",
+        "-S",
+        "example",
+        "-B",
+        "build",
+        f"-DCMAKE_PREFIX_PATH={sdk}",
+        cwd=work,
+    )
     run("cmake", "--build", "build", cwd=work)
     output = run("build/market_data", daemon.address, "example/migrations", cwd=work)
     assert output == blocks("example/README.md", "text")[0]

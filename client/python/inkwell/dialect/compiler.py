@@ -117,7 +117,9 @@ class ExactTypeCompiler(SQLiteTypeCompiler):
         return super().visit_NUMERIC(type_, **kw)
 
     def visit_DATETIME(self, type_: Any, **kw: Any) -> Any:
-        return "TEXT COLLATE exact_instant" if type_.timezone else super().visit_DATETIME(type_, **kw)
+        return (
+            "TEXT COLLATE exact_instant" if type_.timezone else super().visit_DATETIME(type_, **kw)
+        )
 
     def visit_TIMESTAMP(self, type_: Any, **kw: Any) -> str:
         return "TEXT COLLATE exact_instant" if type_.timezone else "TIMESTAMP"
