@@ -1,7 +1,6 @@
+import inkwell
 import pytest
 from daemons import Daemon
-
-import inkwell
 
 collect_ignore = ["compliance", "benchmarks", "packages"]
 

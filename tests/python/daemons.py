@@ -9,9 +9,8 @@ import tempfile
 import threading
 from pathlib import Path
 
-import pytest
-
 import inkwell
+import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"

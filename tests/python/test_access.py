@@ -2,10 +2,9 @@ import os
 import re
 import subprocess
 
+import inkwell
 import sqlalchemy
 from daemons import fails
-
-import inkwell
 
 
 def test_tcp_takes_tls_and_a_token(daemon):

@@ -1,10 +1,9 @@
 import asyncio
 
-import pytest
-from daemons import ENDLESS, fails
-
 import inkwell
 import inkwell.aio
+import pytest
+from daemons import ENDLESS, fails
 
 
 @pytest.mark.parametrize("autocommit", [False, True])

@@ -10,7 +10,8 @@ import pytest
 from daemons import ENDLESS, fails
 
 SCHEMA = """CREATE TABLE v (
-    i INTEGER, r REAL, s TEXT, b BLOB, d TEXT COLLATE exact_decimal, t TEXT COLLATE exact_instant)"""
+    i INTEGER, r REAL, s TEXT, b BLOB,
+    d TEXT COLLATE exact_decimal, t TEXT COLLATE exact_instant)"""
 
 
 def arrow_of(db, sql):
@@ -84,7 +85,8 @@ def test_a_data_frame_is_inserted_by_name(db):
     db.execute('CREATE TABLE "odd ""name" (flag, kind, small, day, local)')
     naive = datetime(2027, 1, 2, 3, 4, 5)
     frame = pandas.DataFrame({
-        "local": [naive, None], "day": [naive.date(), None], "kind": pandas.Categorical(["a", None]),
+        "local": [naive, None], "day": [naive.date(), None],
+        "kind": pandas.Categorical(["a", None]),
         "small": pandas.array([255, None], "UInt8"), "flag": [True, False],
     })  # fmt: skip
     db.insert_arrow('odd "name', frame)

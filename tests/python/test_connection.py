@@ -5,10 +5,9 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from uuid import UUID, uuid4
 
+import inkwell
 import pytest
 from daemons import ENDLESS, fails
-
-import inkwell
 
 MANY = f"{ENDLESS} SELECT i, printf('%100d', i) FROM n LIMIT 20000"
 

@@ -1,11 +1,10 @@
 import asyncio
 import threading
 
-import pytest
-from daemons import ENDLESS, REPOSITORY, fails
-
 import inkwell
 import inkwell.aio
+import pytest
+from daemons import ENDLESS, REPOSITORY, fails
 
 LINES = (REPOSITORY / "tests/client/failure_scenarios.txt").read_text().splitlines()
 INSERT = "INSERT INTO item (tag) VALUES ('a')"

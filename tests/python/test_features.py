@@ -4,10 +4,9 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from uuid import UUID, uuid4
 
+import inkwell
 import pytest
 from daemons import fails
-
-import inkwell
 from inkwell import Address, Commit, Envelope, ResultOf, Transaction
 from inkwell.entities import Occurrence, Operation
 from inkwell.relations import descending, entity, field, parameter, table

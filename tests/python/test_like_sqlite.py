@@ -3,9 +3,8 @@
 import random
 import sqlite3
 
-import pytest
-
 import inkwell
+import pytest
 
 SCHEMA = """
 CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT UNIQUE, n INTEGER CHECK (n IS NOT 13), any);
@@ -29,7 +28,7 @@ def step_of(choose):
         lambda db: db.executemany("UPDATE t SET any = ? WHERE id = ?", [(value, key)] * size),
         lambda db: db.executemany("UPDATE t SET any = :n WHERE name = :name OR n = :n", [named]),
         lambda db: db.execute("SELECT *, typeof(any) AS kind FROM t WHERE id >= ?", (key,)),
-        lambda db: db.execute("WITH x(a) AS (SELECT count(*) FROM log) SELECT a, ? FROM x", [value]),
+        lambda db: db.execute("WITH x AS (SELECT count(*) FROM log) SELECT *, ? FROM x", [value]),
         lambda db: db.execute(f"CREATE TABLE IF NOT EXISTS extra{size} (a)"),
         lambda db: db.execute("SELECT name FROM sqlite_schema WHERE name GLOB 'extra*' ORDER BY 1"),
         lambda db: db.execute("SELECT * FROM missing"),

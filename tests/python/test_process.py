@@ -99,7 +99,8 @@ def test_a_child_is_told_when_its_parent_used_grpc(daemon, db):
 def test_a_program_may_end_while_its_threads_wait(daemon, db):
     process = start(daemon, f"""
         import threading
-        for work in lambda: db.execute("{ENDLESS} SELECT count(*) FROM n"), db.subscribe("a").__next__:
+        endless = "{ENDLESS} SELECT count(*) FROM n"
+        for work in lambda: db.execute(endless), db.subscribe("a").__next__:
             threading.Thread(target=work, daemon=True).start()
         input()
     """)  # fmt: skip

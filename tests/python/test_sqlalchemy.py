@@ -2,6 +2,7 @@ import asyncio
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 
+import inkwell
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
@@ -10,8 +11,6 @@ from alembic.operations import Operations
 from daemons import ENDLESS
 from sqlalchemy import func, orm, select
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
-
-import inkwell
 
 NOON = datetime(2027, 1, 2, 12, tzinfo=UTC)
 

@@ -21,7 +21,7 @@ def output_of(*command: str | Path) -> str:
 
 
 def version() -> str:
-    return re.findall(r"\d+\.\d+\.\d+", Path("base/version.h").read_text())[0]
+    return str(re.findall(r"\d+\.\d+\.\d+", Path("base/version.h").read_text())[0])
 
 
 def prefix_of(binary: Path) -> Path:

@@ -21,7 +21,7 @@ def checked(page: _native.Page) -> _native.Page:
 
 
 class Pages:
-    """The pages of a result after its first. The daemon fills one while the caller reads another."""
+    """The pages of a result after its first. The daemon fills one while the last is read."""
 
     def __init__(self, session: "Session") -> None:
         self._session = session

@@ -54,8 +54,18 @@ class NotSupportedError(DatabaseError):
 
 
 _TRANSIENT = frozenset(
-    "BUSY QUEUE_FULL SHUTTING_DOWN SNAPSHOT_TOO_OLD TIMED_OUT TOO_MANY_CALLS TOO_MANY_SNAPSHOTS "
-    "TRANSACTION_FAILED TRANSACTION_TIMED_OUT UNAVAILABLE".split()
+    [
+        "BUSY",
+        "QUEUE_FULL",
+        "SHUTTING_DOWN",
+        "SNAPSHOT_TOO_OLD",
+        "TIMED_OUT",
+        "TOO_MANY_CALLS",
+        "TOO_MANY_SNAPSHOTS",
+        "TRANSACTION_FAILED",
+        "TRANSACTION_TIMED_OUT",
+        "UNAVAILABLE",
+    ]
 )
 
 # As in sqlite3, SQL that does not compile is an OperationalError.

@@ -3,12 +3,11 @@
 from decimal import Decimal
 
 import asyncpg
+import inkwell
+import inkwell.aio
 import psycopg
 import sqlalchemy as sa
 from sqlalchemy import orm
-
-import inkwell
-import inkwell.aio
 
 
 class Base(orm.DeclarativeBase):

@@ -7,13 +7,13 @@ import subprocess
 from dataclasses import dataclass
 from decimal import Decimal
 
-import pytest
-
 import inkwell
+import pytest
 
 SCHEMA = """
 PRAGMA user_version = 7;
-CREATE TABLE child (id INTEGER PRIMARY KEY AUTOINCREMENT, parent REFERENCES "odd ""parent", twice AS (id * 2));
+CREATE TABLE child (id INTEGER PRIMARY KEY AUTOINCREMENT,
+  parent REFERENCES "odd ""parent", twice AS (id * 2));
 CREATE TABLE "odd ""parent" (name TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE note (body TEXT);
 CREATE TABLE any_value (v);

@@ -4,9 +4,8 @@ import struct
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 
-import pytest
-
 import inkwell
+import pytest
 
 CLEAN = """\
 symbol,close,volume,day,at,note
@@ -15,7 +14,8 @@ lines, and ""quotes\"""
 É,-0.25,,2027-02-14,2027-02-14T09:30:00-05:00,
 """
 ROWS = [
-    ("007", Decimal("1234.50"), 1200, "2027-01-13", datetime(2027, 1, 13, 16, tzinfo=UTC), 'two\nlines, and "quotes"'),
+    ("007", Decimal("1234.50"), 1200, "2027-01-13", datetime(2027, 1, 13, 16, tzinfo=UTC),
+     'two\nlines, and "quotes"'),
     ("É", Decimal("-0.25"), None, "2027-02-14", datetime(2027, 2, 14, 14, 30, tzinfo=UTC), None),
 ]  # fmt: skip
 EUROPEAN = """\
@@ -99,7 +99,8 @@ def test_a_new_column_suits_every_row(command, values, declared):
         ("REAL", '"1,234"', "--decimal-mark=,", "1.234"),
         ("INTEGER", "n/a", "--null=n/a", None),
         ("TEXT", "caf\xe9", "--encoding=latin1", "café"),
-        ("TEXT COLLATE exact_instant", "2027-07-01 12:00", "--time-zone=Europe/Paris", "2027-07-01T12:00:00.0000000+02:00"),
+        ("TEXT COLLATE exact_instant", "2027-07-01 12:00", "--time-zone=Europe/Paris",
+         "2027-07-01T12:00:00.0000000+02:00"),
     ],
 )  # fmt: skip
 def test_what_is_unclear_names_the_option_that_settles_it(

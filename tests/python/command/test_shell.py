@@ -69,7 +69,8 @@ def test_a_script_reads_writes_and_describes(daemon, db, command):
         "BEGIN;\n.import 'my rows.csv' item\n.dump\nROLLBACK;"
     )
     assert "INSERT INTO \"item\" VALUES(1,'a');" in command("shell", stdin=".read inner.sql")
-    script = ".import 'my rows.csv' item\n.mode csv\n.output Out.csv\nSELECT * FROM item;\n.output\n.mode line\n.indexes"
+    script = ".import 'my rows.csv' item\n.mode csv\n.output Out.csv\n"
+    script += "SELECT * FROM item;\n.output\n.mode line\n.indexes"
     assert (
         command("shell", stdin=script)
         == "1 row imported\nname   sqlite_autoindex_item_1\ntable  item\n"

@@ -6,19 +6,21 @@ from sqlalchemy.testing.requirements import SuiteRequirements
 
 SUPPORTED = """
     autocommit check_constraint_reflection computed_columns computed_columns_stored
-    computed_columns_virtual computed_columns_reflect_persisted create_table_as ctes ctes_with_values
-    date_historic datetime_historic datetime_literals datetime_timezone datetime_timezone_historic
-    expression_server_defaults fk_constraint_option_reflection_ondelete_restrict
+    computed_columns_virtual computed_columns_reflect_persisted create_table_as ctes
+    ctes_with_values date_historic datetime_historic datetime_literals datetime_timezone
+    datetime_timezone_historic expression_server_defaults
+    fk_constraint_option_reflection_ondelete_restrict
     fk_constraint_option_reflection_onupdate_restrict foreign_key_constraint_name_reflection
-    foreign_key_constraint_option_reflection_ondelete foreign_key_constraint_option_reflection_onupdate
-    indexes_check_column_order indexes_with_expressions infinity_floats
-    inline_check_constraint_reflection isolation_level json_type nvarchar_types
-    precision_numerics_many_significant_digits precision_numerics_retains_significant_digits
-    reflect_table_options reflects_pk_names regexp_match repeated_column_foreign_keys
-    repeated_remote_col_foreign_keys savepoints server_defaults skip_autocommit_rollback
-    supports_bitwise_and supports_bitwise_not supports_bitwise_or supports_bitwise_shift
-    supports_bitwise_xor table_ddl_if_exists timestamp_microseconds tuple_in update_from
-    views window_functions window_range window_range_numeric
+    foreign_key_constraint_option_reflection_ondelete
+    foreign_key_constraint_option_reflection_onupdate indexes_check_column_order
+    indexes_with_expressions infinity_floats inline_check_constraint_reflection isolation_level
+    json_type nvarchar_types precision_numerics_many_significant_digits
+    precision_numerics_retains_significant_digits reflect_table_options reflects_pk_names
+    regexp_match repeated_column_foreign_keys repeated_remote_col_foreign_keys savepoints
+    server_defaults skip_autocommit_rollback supports_bitwise_and supports_bitwise_not
+    supports_bitwise_or supports_bitwise_shift supports_bitwise_xor table_ddl_if_exists
+    timestamp_microseconds tuple_in update_from views window_functions window_range
+    window_range_numeric
 """
 
 REFUSED = {

@@ -59,7 +59,8 @@ def test_the_wheel_keeps_to_itself(daemon, python, first):
             db.run(inkwell.Transaction().emit(inkwell.Envelope("1", "over gRPC")))
             print(next(db.subscribe("a")).envelopes[0].type)
         print(sqlite3.connect("db").execute("SELECT count(*) > 0 FROM sqlite_schema").fetchone())
-        print(ctypes.CDLL(None).getenv(b"GRPC_EXPERIMENTS"), "/sdk-" in open("/proc/self/maps").read())
+        maps = open("/proc/self/maps").read()
+        print(ctypes.CDLL(None).getenv(b"GRPC_EXPERIMENTS"), "/sdk-" in maps)
     """
     assert run(python, "-c", program, cwd=daemon.directory) == "over gRPC\n(1,)\n0 False\n"
 
