@@ -107,6 +107,7 @@ void Daemon::Refresh() {
     for (const auto& loop : loops_) loop->Rest();
   }
   listeners_.LogLostSockets();
+  if (http_) http_->Refresh();
   if (const absl::Status status = ReloadTokens(); !status.ok()) {
     spdlog::error("the tokens stay as they were: {}", Printable(status.message()));
   }
@@ -155,6 +156,10 @@ absl::Status Daemon::Listen() {
   if (listeners_.has_framed()) {
     ABSL_ASSIGN_OR_RETURN(framed_readers, NewReadersForLoops());
   }
+  if (listeners_.http()) {
+    ABSL_ASSIGN_OR_RETURN(std::vector<Loop::Readers> readers, NewReadersForLoops());
+    http_.emplace(flags_, shared_, *engine_, std::move(readers), loops_);
+  }
   const size_t max_connections = listeners_.ConnectionsForEach();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
@@ -178,11 +183,15 @@ absl::Status Daemon::Listen() {
   for (Descriptor& socket : listeners_.TakeFramedSockets()) {
     AcceptFramedCalls(std::move(socket), framed_loops, max_connections);
   }
+  if (http_) {
+ABSL_RETURN_IF_ERROR(http_->Listen(*listeners_.http(), max_connections));
+}
   return listeners_.OpenSockets();
 }
 
 Daemon::~Daemon() {
   if (server_) Drain();
+  http_.reset();
   listeners_.RemoveFramedSockets();
   for (const auto& loop : loops_) loop->Stop();
   if (metrics_) metrics_->Close();

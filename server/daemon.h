@@ -9,6 +9,7 @@
 #include "server/config/flags.h"
 #include "server/grpc/event_loop.h"
 #include "server/grpc/service.h"
+#include "server/http/http_server.h"
 #include "server/listeners/listeners.h"
 #include "server/metrics.h"
 #include "server/token_watcher.h"
@@ -51,6 +52,7 @@ class Daemon {
   std::unique_ptr<storage::Engine> engine_;
   std::vector<std::unique_ptr<Loop>> loops_;
   std::unique_ptr<grpc::Server> server_;
+  std::optional<HttpServer> http_;
   storage::TimePoint rested_at_ = storage::Clock::now();
 };
 

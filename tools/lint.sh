@@ -11,6 +11,7 @@ format() {
   starlark | xargs "$tools/buildifier" -lint=fix
   "$tools/buf" format --write proto
   sources '*.py' '*.pyi' | xargs "$tools/ruff" format --no-cache
+  biome check --write
   dotnet format whitespace client/dotnet --folder
   dotnet format whitespace tests/dotnet --folder
 }
@@ -58,6 +59,7 @@ lint() {
   sources dev .ci/run '*.sh' | xargs "$tools/shellcheck" --external-sources
   lint_python "$tools"
   "$(environment test)/bin/python" tools/layering.py .
+  lint_javascript
   (($#)) || lint_dotnet
   tidy "$tools" "${@:-//...:*}"
 }

@@ -19,8 +19,9 @@ python() {
 }
 
 test_python() {
-  local tools
+  local tools browser
   tools=$(environment test)
-  INKWELL_TOOLS=$tools/bin python -m pytest tests/python "$@"
+  browser=$(environment browser)
+  INKWELL_TOOLS=$tools/bin INKWELL_BROWSER=$browser python -m pytest tests/python "$@"
   (($#)) || python -m pytest tests/python/compliance
 }

@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/time/time.h>
+#include <re2/re2.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -89,6 +90,23 @@ void AddAccess(CLI::App& app, Flags& flags) {
       ->needs(cert);
   AddRole(app, "--tls-client-role", flags.tls_client_role,
           "The role of a client certificate, if there is no --token-file");
+}
+
+void AddHttp(CLI::App& app, Flags& flags) {
+  auto* listen = app.add_option("--http-listen", flags.http_listen,
+                                "Also serve HTTP here: Hrana, health and the console")
+                     ->type_name("HOST:PORT");
+  const auto check_origin = [](const std::string& text) -> std::string {
+    if (RE2::FullMatch(text, R"(https?://[a-z0-9.:\[\]-]+)")) return "";
+    return text + " is not an origin such as https://app.example, in lower case and with no path";
+  };
+  app.add_option("--http-allow-origin", flags.http_allow_origins,
+                 "Other sites whose pages may call over HTTP, comma-separated")
+      ->type_name("ORIGIN")
+      ->delimiter(',')
+      ->default_str("")
+      ->check(check_origin)
+      ->needs(listen);
 }
 
 void AddSettings(CLI::App& app, storage::Settings& settings) {
@@ -217,6 +235,7 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
   app.add_option("--metrics-address", flags.metrics_address,
                  "Serve Prometheus metrics here, with no authentication")
       ->type_name("HOST:PORT");
+  AddHttp(app, flags);
   AddAccess(app, flags);
   AddSettings(app, flags.settings);
   AddCallLimits(app, flags);

@@ -16,6 +16,8 @@ namespace inkwell::server {
 struct Flags {
   std::string database;
   std::vector<std::string> listen;
+  std::string http_listen;
+  std::vector<std::string> http_allow_origins;
   mode_t socket_mode = 0600;
   std::string socket_group;
   bool framed_socket = true;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "inkwell/v1/pipeline.pb.h"
+#include "server/calls/whole_message.h"
 
 namespace inkwell::server {
 namespace {
@@ -12,17 +13,6 @@ constexpr ErrorKind kNoSuchMethod{absl::StatusCode::kUnimplemented, "UNIMPLEMENT
 
 // For a large message to arrive, while others wait for the memory that it has.
 constexpr storage::Duration kTimeToArrive = std::chrono::seconds(2);
-
-class WholeMessage final : public Incoming {
- public:
-  explicit WholeMessage(std::string bytes) : bytes_(std::move(bytes)) {}
-
-  size_t size() const override { return bytes_.size(); }
-  std::string_view bytes() override { return bytes_; }
-
- private:
-  const std::string bytes_;
-};
 
 }  // namespace
 

@@ -53,6 +53,9 @@ absl::StatusOr<Listeners> Listeners::Check(const Flags& flags) {
     const std::optional<std::string_view> path = SocketPathOf(address);
     ABSL_RETURN_IF_ERROR(path ? listeners.AddSocket(*path) : listeners.AddTcp(address));
   }
+  if (!flags.http_listen.empty()) {
+ ABSL_RETURN_IF_ERROR(listeners.AddHttp(flags.http_listen));
+}
   if (!flags.socket_group.empty()) {
     ABSL_ASSIGN_OR_RETURN(listeners.socket_group_, FindGroup(flags.socket_group));
   }
@@ -78,16 +81,25 @@ absl::Status Listeners::AddTcp(std::string_view address) {
   if (!tcp) {
     return kCannotListen("\"", address, "\" is not of the form unix:PATH or HOST:PORT");
   }
+  return CheckIsGuarded(tcp_.emplace_back(*std::move(tcp)), address);
+}
+
+absl::Status Listeners::AddHttp(std::string_view address) {
+  http_ = HostPort::Parse(address);
+  if (!http_) return kCannotListen("--http-listen \"", address, "\" is not of the form HOST:PORT");
+  return CheckIsGuarded(*http_, address);
+}
+
+absl::Status Listeners::CheckIsGuarded(const HostPort& tcp, std::string_view address) const {
   if (flags_.token_file.empty() && flags_.tls_client_ca.empty()) {
     return kCannotListen(address,
                          " would have no authentication; give --token-file or --tls-client-ca");
   }
-  if (flags_.tls_cert.empty() && !IsLoopback(tcp->host)) {
+  if (flags_.tls_cert.empty() && !IsLoopback(tcp.host)) {
     return kCannotListen(address,
                          " would carry tokens in clear text; give --tls-cert and --tls-key, "
                          "or listen on loopback");
   }
-  tcp_.push_back(*std::move(tcp));
   return absl::OkStatus();
 }
 
@@ -104,7 +116,7 @@ size_t Listeners::ConnectionsForEach() const {
   const size_t descriptors = RaiseDescriptorLimit();
   const size_t readers = flags_.settings.readers + flags_.settings.max_snapshots;
   const size_t kept = std::min(descriptors / 2, kFixedDescriptors + kDescriptorsOfReader * readers);
-  const size_t possible = (descriptors - kept) / (flags_.listen.size() + framed_sockets_.size());
+  const size_t possible = (descriptors - kept) / (flags_.listen.size() + framed_sockets_.size() + (http_ ? 1 : 0));
   if (possible < flags_.max_connections) {
     spdlog::warn("a limit of {} open files lowers --max-connections to {}", descriptors, possible);
   }
@@ -174,6 +186,10 @@ std::string Listeners::Describe() const {
   for (const std::filesystem::path& socket : sockets_)
     addresses.push_back("unix:" + socket.string());
   for (const HostPort& tcp : tcp_) addresses.push_back(absl::StrCat(tcp.host, ":", tcp.port));
+  if (http_) {
+    addresses.push_back(absl::StrCat(flags_.tls_cert.empty() ? "http://" : "https://", http_->host,
+                                     ":", http_->port));
+  }
   return absl::StrJoin(addresses, ", ");
 }
 

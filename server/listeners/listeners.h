@@ -25,7 +25,7 @@ struct HostPort {
   int port = 0;
 };
 
-// The addresses of --listen, with their credentials.
+// The addresses of --listen and --http-listen, with their credentials.
 class Listeners {
  public:
   // Refuses what is unsafe or cannot work. It changes nothing. `flags` must outlive the result.
@@ -33,6 +33,7 @@ class Listeners {
 
   Gate::Defaults roles() const;
   bool has_framed() const { return !framed_sockets_.empty(); }
+  std::optional<HostPort>& http() { return http_; }
   bool has_network() const { return !tcp_.empty(); }
 
   // --max-connections, or as many as the limit on open files allows, which this raises.
@@ -56,6 +57,8 @@ class Listeners {
   explicit Listeners(const Flags& flags) : flags_(flags) {}
   absl::Status AddSocket(std::string_view path);
   absl::Status AddTcp(std::string_view address);
+  absl::Status AddHttp(std::string_view address);
+  absl::Status CheckIsGuarded(const HostPort& tcp, std::string_view address) const;
 
   const Flags& flags_;
   std::vector<std::filesystem::path> sockets_;
@@ -65,6 +68,7 @@ class Listeners {
   std::optional<gid_t> socket_group_;
   std::shared_ptr<grpc::ServerCredentials> tcp_credentials_ = grpc::InsecureServerCredentials();
   std::vector<HostPort> tcp_;
+  std::optional<HostPort> http_;
 };
 
 }  // namespace inkwell::server

@@ -42,6 +42,7 @@ class InkwellDatabase final : public Database {
   const ClientOptions& options() const { return options_; }
   Client& client() { return client_; }
   Client& unary_client() { return unary_client_; }
+  int& http_port() { return http_port_; }  // With Setting::kHttp.
 
   absl::Status Run(const std::string& sql) override;
   absl::StatusOr<int64_t> ReadInteger(const std::string& sql) override;
@@ -50,6 +51,7 @@ class InkwellDatabase final : public Database {
   const ClientOptions options_;
   Client client_;
   Client unary_client_;
+  int http_port_ = 0;
 };
 
 class PostgresDatabase final : public Database {

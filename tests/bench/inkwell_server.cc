@@ -3,6 +3,7 @@
 #include <absl/strings/substitute.h>
 
 #include "tests/bench/loopback_tls.h"
+#include "tests/support/raw_http.h"
 
 namespace inkwell::bench {
 
@@ -29,8 +30,10 @@ absl::StatusOr<std::unique_ptr<InkwellServer>> InkwellServer::Start(const Plan& 
     flags = {"--listen=" + options.address, "--tls-cert=" + tls.certificate, "--tls-key=" + tls.key,
              "--tls-client-ca=" + tls.certificate, "--tls-client-role=admin"};
   }
+  if (setting == Setting::kHttp) flags = test::HttpFlags(daemon);
   ABSL_RETURN_IF_ERROR(daemon.Start(std::move(flags)));
   server->database_.emplace(std::move(options));
+  if (setting == Setting::kHttp) server->database_->http_port() = test::HttpPort(daemon);
   return server;
 }
 

@@ -1,6 +1,7 @@
 // One row of 100 bytes to a transaction, into a table that starts empty.
 #include <array>
 
+#include "tests/bench/http_load.h"
 #include "tests/bench/inkwell_load.h"
 #include "tests/bench/workload.h"
 
@@ -32,7 +33,18 @@ class InsertWorkload final : public Workload {
   explicit InsertWorkload(Calls calls) : calls_(std::move(calls)) {}
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
-    return IntoNewEvents(inkwell, [&] { return RunLoad(inkwell, calls_, {time}, on_inkwell_); });
+    if (!calls_.http) return RunRpcs(inkwell, time);
+    const auto args = [](int64_t id) {
+      return absl::StrCat(JsonInteger(id), R"(,{"type":"text","value":")", kEvent, "\"}");
+    };
+    return IntoNewEvents(inkwell, [&] {
+      return RunHttpLoad(inkwell.http_port(), calls_.in_flight, {time}, {kInsertEvent, args});
+    });
+  }
+
+  std::vector<Form> BaselineForms(InkwellDatabase& inkwell) override {
+    if (!calls_.http) return {};
+    return {{"unary RPCs", [this, &inkwell](Seconds time) { return RunRpcs(inkwell, time); }}};
   }
 
   std::vector<Form> PostgresForms(PostgresDatabase& postgres) override {
@@ -53,6 +65,10 @@ class InsertWorkload final : public Workload {
   }
 
  private:
+  absl::StatusOr<Sample> RunRpcs(InkwellDatabase& inkwell, Seconds time) const {
+    return IntoNewEvents(inkwell, [&] { return RunLoad(inkwell, calls_, {time}, on_inkwell_); });
+  }
+
   const Calls calls_;
   const InkwellOperation on_inkwell_{.request = Request(Sql(kInsertEvent, 0, kEvent)),
                                      .bind = [](int64_t id, v1::ExecuteRequest& request) {

@@ -17,6 +17,6 @@ struct Plan {
 };
 
 // How both servers are started.
-enum class Setting { kDefault, kTls, kSlowSync };
+enum class Setting { kDefault, kTls, kHttp, kSlowSync };
 
 }  // namespace inkwell::bench

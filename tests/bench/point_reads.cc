@@ -1,6 +1,7 @@
 // One row of 100 bytes by its primary key, out of 100,000: read, or now and then updated.
 #include <charconv>
 
+#include "tests/bench/http_load.h"
 #include "tests/bench/inkwell_load.h"
 #include "tests/bench/workload.h"
 
@@ -46,6 +47,17 @@ class RecordWorkload : public Workload {
                 }};
   }
 
+  HttpOperation HttpRead() const {
+    return {.sql = kRead,
+            .args = [this](int64_t number) { return JsonInteger(IdOf(number)); },
+            .check =
+                [this](int64_t number, std::string_view response) {
+                  constexpr std::string_view kBefore = R"("value":")";
+                  response.remove_prefix(response.find(kBefore) + kBefore.size());
+                  return Check(number, response.substr(0, response.find('"')));
+                }};
+  }
+
   PgOperation PostgresRead() const {
     return {.sql = "SELECT payload FROM record WHERE id = $1",
             .send =
@@ -74,6 +86,7 @@ class PointReadWorkload final : public RecordWorkload {
   using RecordWorkload::RecordWorkload;
 
   absl::StatusOr<Sample> RunInkwell(InkwellDatabase& inkwell, Seconds time) override {
+    if (calls_.http) return RunHttpLoad(inkwell.http_port(), calls_.in_flight, {time}, HttpRead());
     return RunLoad(inkwell, calls_, {time}, InkwellRead());
   }
 
@@ -86,6 +99,11 @@ class PointReadWorkload final : public RecordWorkload {
   }
 
   std::vector<Form> BaselineForms(InkwellDatabase& inkwell) override {
+    if (calls_.http) {
+      return {Form{"unary RPCs", [this, &inkwell](Seconds time) {
+                     return RunLoad(inkwell, calls_, {time}, InkwellRead());
+                   }}};
+    }
     if (!calls_.unary) return {};
     return {Form{"empty unary RPC", [this, &inkwell](Seconds time) {
                    return RunLoad(inkwell.unary_client(), calls_.in_flight, {time}, {});

@@ -23,7 +23,7 @@ Inputs Harness::StartingInputs() const {
 
 std::vector<Harness> AllHarnesses() {
   return {ScalarsHarness(), DocumentsHarness(), ScriptsHarness(), RelationsHarness(),
-          ImportsHarness()};
+          ImportsHarness(), HttpHarness()};
 }
 
 absl::Status BrokenRule(std::string_view rule, std::string_view file, int line) {

@@ -33,6 +33,7 @@ Harness DocumentsHarness();
 Harness ScriptsHarness();
 Harness RelationsHarness();
 Harness ImportsHarness();
+Harness HttpHarness();
 
 std::vector<Harness> AllHarnesses();
 

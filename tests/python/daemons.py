@@ -56,6 +56,11 @@ class Daemon:
             self._process.wait()
         self._process = None
 
+    def stop(self):
+        """Gives the exit code."""
+        self._process.terminate()
+        return self._process.wait()
+
     def freeze(self):
         self._process.send_signal(signal.SIGSTOP)
         os.waitid(os.P_PID, self._process.pid, os.WSTOPPED | os.WNOWAIT)

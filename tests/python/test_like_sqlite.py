@@ -19,13 +19,14 @@ def step_of(choose):
     key, name, n = choose.randrange(30), f"n{choose.randrange(40)}", choose.randrange(20)
     value, size = choose.choice(VALUES), choose.randrange(5)
     named = {"name": name, "n": n, "unused": 1}
+    pairs = [(value, key)] * (size + 1)
     return choose.choice([
         lambda db: db.execute("INSERT INTO t (name, n, any) VALUES (?, ?, ?)", (name, n, value)),
         lambda db: db.execute("/* ; */ insert into t (name, n) values (:name, :n);", named),
         lambda db: db.execute("REPLACE INTO t VALUES (?1, ?2, ?1, ?3)", [key, name, value]),
         lambda db: db.execute("UPDATE t SET n = n + 1 WHERE id > ? RETURNING id, n", (key,)),
         lambda db: db.execute("DELETE FROM t WHERE n = @n", named),
-        lambda db: db.executemany("UPDATE t SET any = ? WHERE id = ?", [(value, key)] * size),
+        lambda db: db.executemany("UPDATE t SET any = ? WHERE id = ?", pairs),
         lambda db: db.executemany("UPDATE t SET any = :n WHERE name = :name OR n = :n", [named]),
         lambda db: db.execute("SELECT *, typeof(any) AS kind FROM t WHERE id >= ?", (key,)),
         lambda db: db.execute("WITH x AS (SELECT count(*) FROM log) SELECT *, ? FROM x", [value]),
@@ -66,3 +67,8 @@ def test_a_program_has_the_same_outcomes(daemon, seed):
         step = step_of(choose)
         assert outcome_of(step, ours) == outcome_of(step, theirs), (index, step.__code__)
     assert ours.execute("SELECT count(*) FROM t").fetchone()[0] > 0
+
+
+def test_unlike_sqlite3_no_rows_begin_no_transaction(db):
+    assert db.executemany("INSERT INTO item (tag) VALUES (?)", []).rowcount == 0
+    assert not db.in_transaction

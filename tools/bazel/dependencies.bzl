@@ -35,6 +35,7 @@ def inkwell_dependencies():
             "simdutf": ["simdutf"],
             "spdlog": ["spdlog"],
             "sqlite": ["sqlite3"],
+            "ssl": ["libssl"],
         },
         plain_libraries = {
             "grpc_reflection": ["-Wl,--push-state,--no-as-needed,-lgrpc++_reflection,--pop-state"],

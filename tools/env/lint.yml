@@ -4,7 +4,6 @@ dependencies:
   - clang-tools=22
   - buildifier=8.5.1
   - buf=1.66.0
-  - python=3.13
   - mypy=2.3.0
   - ruff=0.16.9
   - shellcheck=0.11.0

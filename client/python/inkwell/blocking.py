@@ -119,9 +119,9 @@ class Cursor(BaseCursor):
         return self
 
     def __next__(self) -> Any:
-        if self._reversed_rows or self._complete(self._has_rows()):
-            return self._reversed_rows.pop()
-        raise StopIteration
+        if not self._reversed_rows and not self._complete(self._has_rows()):
+            raise StopIteration
+        return self._reversed_rows.pop()
 
     def __enter__(self) -> Self:
         return self

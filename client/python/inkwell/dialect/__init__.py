@@ -1,7 +1,7 @@
 """SQLAlchemy's dialect for `inkwell://`, on top of its SQLite one, whose name it keeps."""
 
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import Connection, PoolProxiedConnection, pool, util
 from sqlalchemy.dialects.sqlite.base import SQLiteDialect, SQLiteExecutionContext
@@ -73,7 +73,7 @@ class InkwellDialect(SQLiteDialect):
         return [f"{host}:{url.port}" if host else f"unix:{url.database or 'inkwell.sock'}"], options
 
     def connect(self, *arguments: Any, **options: Any) -> Any:
-        connection = self._new_connection(*arguments, options)
+        connection = self._new_connection(arguments[0], options)
         connection._complete(connection._reach_daemon())
         self.set_isolation_level(connection, "READ COMMITTED")
         return connection
@@ -107,10 +107,10 @@ class InkwellDialect(SQLiteDialect):
         return isinstance(e, inkwell.Error) and e.reason == "CONNECTION_CLOSED"
 
     @reflection.cache
-    def get_table_names(self, connection: Connection, schema: Any = None, **kw: Any) -> list[str]:
+    def get_table_names(self, connection: Connection, *arguments: Any, **kw: Any) -> list[str]:
         """Without Inkwell's own, which Alembic would otherwise offer to drop."""
         own = ("__inkwell_", "__cohesive_", "_litestream_")
-        names = super().get_table_names(connection, schema, **kw)
+        names = super().get_table_names(connection, *arguments, **kw)
         return [name for name in names if not name.startswith(own)]
 
     @reflection.cache
@@ -124,7 +124,7 @@ class InkwellDialect(SQLiteDialect):
         names = ", ".join(quote(column["name"]) for column in columns)
         with connection.exec_driver_sql(f"SELECT {names} FROM {quote(table_name)} LIMIT 0") as rows:
             for column, described in zip(columns, rows.cursor.description, strict=True):
-                column["type"] = types.reflected(column["type"], described[1])
+                column["type"] = types.reflected(column["type"], cast(str, described[1]))
         return columns
 
 
@@ -153,7 +153,7 @@ class _GreenletConnection(inkwell.Connection):
     """Looks as if it blocked, while SQLAlchemy's greenlet lets the event loop go on."""
 
     _waiter = Suspending
-    _complete = staticmethod(await_)
+    _complete = staticmethod(cast(Any, await_))
 
     def cursor(self) -> inkwell.Cursor:
         return _BufferedCursor(self)

@@ -72,11 +72,11 @@ class ExactCompiler(SQLiteCompiler):
             template = f"{'floor' if operator is operators.floordiv else ''}({{0}}{sign}{{1}})"
         return reduce(template.format, texts)
 
-    def visit_binary(self, binary: Any, override_operator: Any = None, **kw: Any) -> Any:
+    def visit_binary(self, binary: Any, *arguments: Any, **kw: Any) -> Any:
         operands = [binary.left, binary.right]
         if binary.operator in _OPERATORS and any(map(_is_exact, operands)):
             return self._arithmetic(binary.operator, operands, kw)
-        return super().visit_binary(binary, override_operator, **kw)
+        return super().visit_binary(binary, *arguments, **kw)
 
     def visit_expression_clauselist(self, clauselist: Any, **kw: Any) -> Any:
         if clauselist.operator in _OPERATORS and any(map(_is_exact, clauselist.clauses)):
