@@ -184,8 +184,8 @@ absl::Status Daemon::Listen() {
     AcceptFramedCalls(std::move(socket), framed_loops, max_connections);
   }
   if (http_) {
-ABSL_RETURN_IF_ERROR(http_->Listen(*listeners_.http(), max_connections));
-}
+    ABSL_RETURN_IF_ERROR(http_->Listen(*listeners_.http(), max_connections));
+  }
   return listeners_.OpenSockets();
 }
 

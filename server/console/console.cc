@@ -12,7 +12,8 @@ constexpr File kFiles[] = {
 }  // namespace
 
 const File* Find(std::string_view path) {
-  const File* const found = std::ranges::find(kFiles, path == "/" ? "/index.html" : path, &File::path);
+  const File* const found =
+      std::ranges::find(kFiles, path == "/" ? "/index.html" : path, &File::path);
   return found == std::end(kFiles) ? nullptr : found;
 }
 

@@ -17,7 +17,8 @@ namespace json = boost::json;
 constexpr size_t kMaxNesting = 64;
 
 constexpr std::array<std::string_view, 8> kRequestNames = {
-    "execute", "batch", "sequence", "describe", "store_sql", "close_sql", "get_autocommit", "close"};
+    "execute",   "batch",     "sequence",       "describe",
+    "store_sql", "close_sql", "get_autocommit", "close"};
 
 // Counts all that it ever hands out, which stands for the requests that are made from it too.
 class ChargedMemory final : public boost::container::pmr::memory_resource {

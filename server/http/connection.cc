@@ -123,14 +123,13 @@ Async<absl::StatusOr<std::string>> Connection::Exchange(LocalCall& call, std::st
 }
 
 std::string Connection::HeadOf(const Response& response, std::string_view framing) {
-  is_last_ = !request_->is_done() || !request_->keep_alive() || head().is_http_1_0 ||
-             loop_.draining();
-  return absl::StrCat("HTTP/1.1 ", static_cast<int>(response.code), " ",
-                      std::string_view(obsolete_reason(response.code)),
-                      "\r\nContent-Type: ", response.type,
-                      "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n", framing,
-                      response.headers, more_headers_, is_last_ ? "Connection: close\r\n" : "",
-                      "\r\n");
+  is_last_ =
+      !request_->is_done() || !request_->keep_alive() || head().is_http_1_0 || loop_.draining();
+  return absl::StrCat(
+      "HTTP/1.1 ", static_cast<int>(response.code), " ",
+      std::string_view(obsolete_reason(response.code)), "\r\nContent-Type: ", response.type,
+      "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n", framing,
+      response.headers, more_headers_, is_last_ ? "Connection: close\r\n" : "", "\r\n");
 }
 
 Async<> Connection::Send(Response response) {
@@ -145,7 +144,8 @@ Async<> Connection::SendPart(std::string_view part, bool last) {
   const bool chunked = !head().is_http_1_0;
   std::string start;
   if (!std::exchange(in_parts_, !last)) {
-    start = HeadOf({.type = "application/x-ndjson"}, chunked ? "Transfer-Encoding: chunked\r\n" : "");
+    start =
+        HeadOf({.type = "application/x-ndjson"}, chunked ? "Transfer-Encoding: chunked\r\n" : "");
   }
   if (chunked && !part.empty()) absl::StrAppend(&start, absl::Hex(part.size()), "\r\n");
   co_await Write(start, part);

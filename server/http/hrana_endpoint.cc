@@ -73,7 +73,8 @@ Async<> StreamTurn::RunPipeline(std::vector<hrana::Request>& requests) {
   requests.clear();
   KeepStream(baton);
   output_memory_.Set(0);
-  Response response = broken_.ok() ? Response{.body = std::move(output_)} : Response::Refusal(broken_);
+  Response response =
+      broken_.ok() ? Response{.body = std::move(output_)} : Response::Refusal(broken_);
   co_await connection_.Send(std::move(response));
 }
 

@@ -20,8 +20,8 @@ class HttpServer::Parts {
   Parts(const Flags& flags, std::vector<http::HttpLoop*> loops)
       : loops_(std::move(loops)),
         tls_(flags),
-        streams_(flags.call_limits.max_calls, 2 * std::max(flags.settings.read_idle_timeout,
-                                                           flags.settings.write_idle_timeout)),
+        streams_(flags.call_limits.max_calls,
+                 2 * std::max(flags.settings.read_idle_timeout, flags.settings.write_idle_timeout)),
         site_(flags.http_allow_origins, streams_) {}
 
   ~Parts() {
@@ -128,7 +128,8 @@ HttpServer::~HttpServer() = default;
 absl::Status HttpServer::Listen(HostPort& address, size_t max_connections) {
   const absl::Status status = parts_->Listen(address, max_connections);
   if (status.ok()) return status;
-  return kCannotListen("cannot listen on ", address.host, ":", address.port, ": ", status.message());
+  return kCannotListen("cannot listen on ", address.host, ":", address.port, ": ",
+                       status.message());
 }
 
 void HttpServer::Refresh() { parts_->Refresh(); }

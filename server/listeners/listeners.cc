@@ -54,8 +54,8 @@ absl::StatusOr<Listeners> Listeners::Check(const Flags& flags) {
     ABSL_RETURN_IF_ERROR(path ? listeners.AddSocket(*path) : listeners.AddTcp(address));
   }
   if (!flags.http_listen.empty()) {
- ABSL_RETURN_IF_ERROR(listeners.AddHttp(flags.http_listen));
-}
+    ABSL_RETURN_IF_ERROR(listeners.AddHttp(flags.http_listen));
+  }
   if (!flags.socket_group.empty()) {
     ABSL_ASSIGN_OR_RETURN(listeners.socket_group_, FindGroup(flags.socket_group));
   }
@@ -116,7 +116,8 @@ size_t Listeners::ConnectionsForEach() const {
   const size_t descriptors = RaiseDescriptorLimit();
   const size_t readers = flags_.settings.readers + flags_.settings.max_snapshots;
   const size_t kept = std::min(descriptors / 2, kFixedDescriptors + kDescriptorsOfReader * readers);
-  const size_t possible = (descriptors - kept) / (flags_.listen.size() + framed_sockets_.size() + (http_ ? 1 : 0));
+  const size_t possible =
+      (descriptors - kept) / (flags_.listen.size() + framed_sockets_.size() + (http_ ? 1 : 0));
   if (possible < flags_.max_connections) {
     spdlog::warn("a limit of {} open files lowers --max-connections to {}", descriptors, possible);
   }

@@ -86,7 +86,8 @@ void AddRowsOfOtherCallersAndMachines(const Plan& plan, std::vector<Benchmark>& 
 
   const Calls http{.in_flight = 64, .unary = true, .only_splits = {{64, 1, 1}}, .http = true};
   all.emplace_back(24, "insert over HTTP, 64 connections", 1, Inserts(http), Setting::kHttp);
-  all.emplace_back(24, "point read over HTTP, 64 connections", 1, PointReads(http, scale), Setting::kHttp);
+  all.emplace_back(24, "point read over HTTP, 64 connections", 1, PointReads(http, scale),
+                   Setting::kHttp);
 
   all.emplace_back(15, "90% point reads and 10% updates, 64 in flight, slow disk", 1.5,
                    ReadsAndUpdates(writes, scale), kSlow);

@@ -61,7 +61,7 @@ struct Calls {
   std::vector<Split> only_splits;  // The forms of PostgreSQL to try; empty for all.
 
   CallerJob job = {};  // For kProcesses, without the server.
-  bool http = false;  // A connection for each call, with the unary RPCs as the baseline.
+  bool http = false;   // A connection for each call, with the unary RPCs as the baseline.
 
   absl::StatusOr<Sample> RunProcesses(bool on_postgres, const std::string& address,
                                       Extent extent) const {

@@ -16,8 +16,17 @@ export async function serve(test, ...flags) {
     const create = ["token", "create", role, `--role=${role}`, "--token-file=tokens"];
     return execFileSync(join(repository, "bazel-bin/client/inkwell"), create, options).trim();
   });
-  const usual = ["--database=db", "--listen=unix:inkwell.sock", "--token-file=tokens", "--http-listen=127.0.0.1:0"];
-  const daemon = spawn(join(repository, "bazel-bin/server/inkwelld"), [...usual, ...flags], options);
+  const usual = [
+    "--database=db",
+    "--listen=unix:inkwell.sock",
+    "--token-file=tokens",
+    "--http-listen=127.0.0.1:0",
+  ];
+  const daemon = spawn(
+    join(repository, "bazel-bin/server/inkwelld"),
+    [...usual, ...flags],
+    options,
+  );
   const exited = once(daemon, "exit");
   test.after(async () => {
     daemon.kill();
@@ -27,7 +36,14 @@ export async function serve(test, ...flags) {
   });
   for await (const line of createInterface(daemon.stderr)) {
     const url = line.match(/http:\/\/[\d.:]+/)?.[0];
-    if (url) return { url, authToken, readToken, folder: folder.path, client: createClient({ url, authToken }) };
+    if (url)
+      return {
+        url,
+        authToken,
+        readToken,
+        folder: folder.path,
+        client: createClient({ url, authToken }),
+      };
   }
   throw new Error("The daemon did not start.");
 }

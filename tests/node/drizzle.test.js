@@ -31,9 +31,19 @@ const schemaWith = (nameRule) => `
 async function project(t) {
   const { url, authToken, folder, client } = await serve(t);
   const write = (name, text) => writeFileSync(join(folder, name), text);
-  const kit = (command) => execFileSync("node_modules/.bin/drizzle-kit", [command], { cwd: folder, encoding: "utf8" });
+  const kit = (command) =>
+    execFileSync("node_modules/.bin/drizzle-kit", [command], {
+      cwd: folder,
+      encoding: "utf8",
+      stdio: "pipe",
+    });
   symlinkSync(join(import.meta.dirname, "node_modules"), join(folder, "node_modules"));
-  const config = { dialect: "turso", schema: "schema.mjs", out: "drizzle", dbCredentials: { url, authToken } };
+  const config = {
+    dialect: "sqlite",
+    schema: "schema.mjs",
+    out: "drizzle",
+    dbCredentials: { url: `${url}?authToken=${authToken}` },
+  };
   write("drizzle.config.json", JSON.stringify(config));
   write("schema.mjs", schemaWith(""));
   kit("generate");
@@ -60,10 +70,13 @@ test("queries, batches and transactions", async (t) => {
       /Rollback/,
     );
   });
-  assert.deepEqual(await db.query.authors.findMany({ with: { books: true }, orderBy: authors.id, limit: 5 }), [
-    { id: 1, name: "first", books: [{ id: 1, author: 1, read: true, details: { pages: 3 } }] },
-    { id: 2, name: "kept", books: [] },
-  ]);
+  assert.deepEqual(
+    await db.query.authors.findMany({ with: { books: true }, orderBy: authors.id, limit: 5 }),
+    [
+      { id: 1, name: "first", books: [{ id: 1, author: 1, read: true, details: { pages: 3 } }] },
+      { id: 2, name: "kept", books: [] },
+    ],
+  );
 });
 
 test("a migration that rebuilds a table keeps its children", async (t) => {
@@ -73,6 +86,17 @@ test("a migration that rebuilds a table keeps its children", async (t) => {
   write("schema.mjs", schemaWith(".notNull()"));
   kit("generate");
   kit("migrate");
-  await assert.rejects(db.run(sql`INSERT INTO author (name) VALUES (NULL)`), (error) => /NOT NULL/.test(error.cause.message));
+  await assert.rejects(db.run(sql`INSERT INTO author (name) VALUES (NULL)`), (error) =>
+    /NOT NULL/.test(error.cause.message),
+  );
   assert.equal(await db.$count(books), 1);
+});
+
+test("a push, which has no transaction, cannot drop a parent from under its children", async (t) => {
+  const { db, authors, books, write, kit } = await project(t);
+  await db.insert(authors).values({ name: "first" });
+  await db.insert(books).values({ author: 1 });
+  write("schema.mjs", schemaWith(".notNull()"));
+  assert.throws(() => kit("push"), /rows of book would refer/);
+  assert.deepEqual([await db.$count(authors), await db.$count(books)], [1, 1]);
 });

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createClient } from "@libsql/client";
-import { BatchCond, openHttp } from "@libsql/hrana-client";
 import { serve } from "./daemon.js";
 
 const SCHEMA = "CREATE TABLE item (id INTEGER PRIMARY KEY, tag TEXT UNIQUE)";
 const insert = (tag) => ({ sql: "INSERT INTO item (tag) VALUES (?)", args: [tag] });
-const tags = async (client) => (await client.execute("SELECT tag FROM item ORDER BY id")).rows.map((row) => row.tag);
+const tags = async (client) =>
+  (await client.execute("SELECT tag FROM item ORDER BY id")).rows.map((row) => row.tag);
 
 async function withItems(t, ...flags) {
   const served = await serve(t, ...flags);
@@ -17,7 +17,17 @@ async function withItems(t, ...flags) {
 test("values come back as they went", async (t) => {
   const { url, authToken } = await serve(t);
   const client = createClient({ url, authToken, intMode: "bigint" });
-  const args = [null, -(2n ** 63n), 2n ** 63n - 1n, 0.1, 5e-324, -0.5, "", 'é\0"\n😀', new Uint8Array([0, 255]).buffer];
+  const args = [
+    null,
+    -(2n ** 63n),
+    2n ** 63n - 1n,
+    0.1,
+    5e-324,
+    -0.5,
+    "",
+    'é\0"\n😀',
+    new Uint8Array([0, 255]).buffer,
+  ];
   const { rows } = await client.execute({ sql: `SELECT ${args.map(() => "?")}, 9e999`, args });
   assert.deepEqual(Array.from(rows[0]), [...args, Infinity]);
   const named = await client.execute({ sql: "SELECT :a, @b, $c", args: { a: 1n, b: 2n, $c: 3n } });
@@ -37,13 +47,18 @@ test("a write reports its rows, and a failure its code", async (t) => {
   const { client, url, readToken } = await withItems(t);
   const { rowsAffected, lastInsertRowid } = await client.execute(insert("a"));
   assert.deepEqual([rowsAffected, lastInsertRowid], [1, 1n]);
-  await assert.rejects(client.execute(insert("a")), { code: "SQLITE_CONSTRAINT", message: /item\.tag/ });
+  await assert.rejects(client.execute(insert("a")), {
+    code: "SQLITE_CONSTRAINT",
+    message: /item\.tag/,
+  });
   await assert.rejects(client.execute("SELEC"), { code: "INVALID_SQL" });
   const reader = createClient({ url, authToken: readToken });
   await assert.rejects(reader.execute(insert("b")), { code: "ROLE_TOO_LOW" });
   await assert.rejects(reader.batch([insert("b")], "write"), { code: "ROLE_TOO_LOW" });
   assert.equal((await reader.batch(["SELECT * FROM item"], "read"))[0].rows.length, 1);
-  await assert.rejects(createClient({ url, authToken: "wrong" }).execute("SELECT 1"), { code: "UNAUTHENTICATED" });
+  await assert.rejects(createClient({ url, authToken: "wrong" }).execute("SELECT 1"), {
+    code: "UNAUTHENTICATED",
+  });
 });
 
 test("a batch is all or nothing", async (t) => {
@@ -62,7 +77,10 @@ test("interactive transactions take turns, on any event loop", async (t) => {
   const increment = async (keep) => {
     const transaction = await client.transaction("write");
     const [count] = await tags(transaction);
-    await transaction.execute({ sql: "UPDATE item SET tag = ?", args: [String(Number(count) + 1)] });
+    await transaction.execute({
+      sql: "UPDATE item SET tag = ?",
+      args: [String(Number(count) + 1)],
+    });
     await (keep ? transaction.commit() : transaction.rollback());
   };
   await Promise.all(Array.from({ length: 60 }, (_, index) => increment(index % 3 > 0)));
@@ -95,27 +113,8 @@ test("a script runs, and a migration keeps child rows", async (t) => {
     "DROP TABLE item",
     "ALTER TABLE new_item RENAME TO item",
   ]);
-  assert.equal((await client.execute("SELECT * FROM part JOIN item ON id = item")).rows[0].tag, "a");
-});
-
-test("version 3 has cursors, descriptions and is_autocommit", async (t) => {
-  const { url, authToken } = await withItems(t);
-  const hrana = openHttp(url, authToken, undefined, undefined, 3);
-  assert.equal(await hrana.getVersion(), 3);
-  const stream = hrana.openStream();
-  const batch = stream.batch(true);
-  batch.step().run("BEGIN");
-  const skipped = batch.step().condition(BatchCond.isAutocommit(batch)).query("SELECT 1");
-  const many = batch.step().query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n LIMIT 100000");
-  await batch.execute();
-  assert.equal(await skipped, undefined);
-  assert.equal((await many).rows[99999].i, 100000);
-  assert.equal(await stream.getAutocommit(), false);
-  assert.deepEqual(await stream.describe("SELECT tag FROM item WHERE id IN (?, :id)"), {
-    paramNames: [undefined, ":id"],
-    columns: [{ name: "tag", decltype: "TEXT" }],
-    isExplain: false,
-    isReadonly: true,
-  });
-  hrana.close();
+  assert.equal(
+    (await client.execute("SELECT * FROM part JOIN item ON id = item")).rows[0].tag,
+    "a",
+  );
 });

@@ -10,7 +10,11 @@ const EXAMPLE = /```(sh|js)\n([^`]+)```\s+```text\n([^`]+)```/g;
 
 test("each example of the manual prints what follows it", async (t) => {
   const { url, authToken } = await serve(t);
-  const options = { cwd: import.meta.dirname, env: { ...process.env, INKWELL_TOKEN: authToken }, encoding: "utf8" };
+  const options = {
+    cwd: import.meta.dirname,
+    env: { ...process.env, INKWELL_TOKEN: authToken },
+    encoding: "utf8",
+  };
   const runners = { sh: ["bash", ["-e"]], js: [process.execPath, ["--input-type=module"]] };
   const languages = [];
   for (const [, language, code, output] of page.matchAll(EXAMPLE)) {

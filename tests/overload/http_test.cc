@@ -53,8 +53,9 @@ class HttpOverloadTest : public OverloadTest {
 TEST_F(HttpOverloadTest, LargeBodiesThatArriveTogetherAreAnsweredOrRefused) {
   Serve();
   const size_t size = MaxRequestSize() - 1000;
-  const std::string request = PostOfSql(
-      "SELECT length(?)", absl::StrCat(R"({"type":"text","value":")", std::string(size, 'x'), "\"}"));
+  const std::string request =
+      PostOfSql("SELECT length(?)",
+                absl::StrCat(R"({"type":"text","value":")", std::string(size, 'x'), "\"}"));
   EXPECT_GT(CountSuccesses(request, absl::StrCat(size)), 0);
   ExpectServedOverHttp();
 }
@@ -71,7 +72,8 @@ TEST_F(HttpOverloadTest, BodiesThatGrowWhenParsedAreRefused) {
 TEST_F(HttpOverloadTest, EndlessResultsAreRefused) {
   Serve();
   const std::string request = PostOfSql(
-      "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT zeroblob(999) FROM n");
+      "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT zeroblob(999) FROM "
+      "n");
   EXPECT_EQ(CountSuccesses(request, "affected_row_count"), 0);
   ExpectServedOverHttp();
 }

@@ -29,9 +29,9 @@ std::vector<std::string> HttpFlags(const Daemon& daemon) {
 int HttpPort(const Daemon& daemon) { return NumberAfter("http://127.0.0.1:", daemon.log()); }
 
 std::string PostHead(std::string_view path, size_t body_size) {
-  return absl::StrCat("POST ", path, " HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ",
-                      kHttpToken, "\r\nContent-Type: application/json\r\nContent-Length: ", body_size,
-                      "\r\n\r\n");
+  return absl::StrCat(
+      "POST ", path, " HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ", kHttpToken,
+      "\r\nContent-Type: application/json\r\nContent-Length: ", body_size, "\r\n\r\n");
 }
 
 std::string PostOfSql(std::string_view sql, std::string_view args, bool close) {

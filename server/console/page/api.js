@@ -24,7 +24,12 @@ async function post(path, body, signal) {
   const token = sessionStorage.getItem("token");
   /** @type {HeadersInit} */
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+  const response = await fetch(path, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+    signal,
+  });
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event("signed-out"));
   throw new DaemonError(await response.json());
@@ -111,7 +116,9 @@ export function textOf(value) {
   if (value.type === "null") return "NULL";
   if (value.type === "float") return String(value.value).replace(/^-?\d+$/, "$&.0");
   if (value.type !== "blob") return value.value;
-  const bytes = Array.from(atob(value.base64), (byte) => byte.charCodeAt(0).toString(16).padStart(2, "0"));
+  const bytes = Array.from(atob(value.base64), (byte) =>
+    byte.charCodeAt(0).toString(16).padStart(2, "0"),
+  );
   return `x'${bytes.join("")}'`;
 }
 
@@ -120,4 +127,6 @@ export function textOf(value) {
  * @param {Value} value
  */
 export const isNumber = (value) =>
-  value.type === "text" ? /^-?\d+(\.\d+)?$/.test(value.value) : value.type === "integer" || value.type === "float";
+  value.type === "text"
+    ? /^-?\d+(\.\d+)?$/.test(value.value)
+    : value.type === "integer" || value.type === "float";

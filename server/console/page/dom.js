@@ -30,7 +30,8 @@ export const quietNote = (text) => element("p", { className: "quiet" }, text);
  * @param {number} count
  * @param {string} noun
  */
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {number} bytes */
 export function sizeText(bytes) {

@@ -5,12 +5,8 @@ import { showMonitor } from "./monitor.js";
 import { showSql } from "./sql.js";
 import { showTables } from "./tables.js";
 
-/** @type {Map<string, (left: AbortSignal, detail: string) => void>} */
-const VIEWS = new Map([
-  ["tables", showTables],
-  ["sql", showSql],
-  ["monitor", showMonitor],
-]);
+/** @type {Record<string, (left: AbortSignal, detail: string) => void>} */
+const VIEWS = { tables: showTables, sql: showSql, monitor: showMonitor };
 
 /** @type {HTMLInputElement} */
 const tokenField = byId("token");
@@ -18,14 +14,14 @@ let visit = new AbortController();
 
 function showView() {
   const [named, detail = ""] = location.hash.slice(1).split("/");
-  const chosen = VIEWS.has(named) ? named : "tables";
-  for (const name of VIEWS.keys()) byId(`${name}-view`).hidden = name !== chosen;
+  const chosen = Object.hasOwn(VIEWS, named) ? named : "tables";
+  for (const name of Object.keys(VIEWS)) byId(`${name}-view`).hidden = name !== chosen;
   for (const link of byId("views").querySelectorAll("a")) {
     link.ariaCurrent = link.hash === `#${chosen}` ? "page" : null;
   }
   visit.abort();
   visit = new AbortController();
-  VIEWS.get(chosen)?.(visit.signal, decodeURIComponent(detail));
+  VIEWS[chosen](visit.signal, decodeURIComponent(detail));
 }
 
 // Loading the page again leaves nothing of the data on it.

@@ -46,7 +46,8 @@ async function activityRows() {
   /** @type {{activities: Item[]}} */
   const { activities } = await rpc("AdminService.ListActivity");
   return activities.map((each) => {
-    const state = each.state.replace("STATE_", "").toLowerCase() + (each.holdsWriter ? ", has the writer" : "");
+    const state =
+      each.state.replace("STATE_", "").toLowerCase() + (each.holdsWriter ? ", has the writer" : "");
     return [cancelButton(each), each.caller, state, each.ageMs, each.sql || each.method];
   });
 }
@@ -60,7 +61,11 @@ async function consumerRows() {
 async function migrationRows() {
   /** @type {{migrations: Item[]}} */
   const { migrations } = await rpc("SchemaService.ListMigrations");
-  return migrations.map(({ module, version, fingerprint }) => [module, String(version), fingerprint]);
+  return migrations.map(({ module, version, fingerprint }) => [
+    module,
+    String(version),
+    fingerprint,
+  ]);
 }
 
 class Monitor {
@@ -72,14 +77,20 @@ class Monitor {
   #last;
 
   constructor() {
-    byId("plots").replaceChildren(...[this.#rate, this.#latency, this.#queue, this.#wal].map((plot) => plot.figure));
+    byId("plots").replaceChildren(
+      ...[this.#rate, this.#latency, this.#queue, this.#wal].map((plot) => plot.figure),
+    );
   }
 
   async sample() {
     await Promise.all([
-      this.#summary().catch(messageOf).then((text) => byId("summary").replaceChildren(text)),
+      this.#summary()
+        .catch(messageOf)
+        .then((text) => byId("summary").replaceChildren(text)),
       refresh("activity", ["", "caller", "state", "age, ms", "work"], activityRows),
-      refresh("statements", ["calls", "total, ms", "mean, ms", "rows", "statement"], () => this.#statementRows()),
+      refresh("statements", ["calls", "total, ms", "mean, ms", "rows", "statement"], () =>
+        this.#statementRows(),
+      ),
       refresh("consumers", ["name", "cursor", "lag"], consumerRows),
       refresh("migrations", ["module", "version", "fingerprint"], migrationRows),
     ]);
@@ -89,7 +100,11 @@ class Monitor {
     const status = await rpc("AdminService.GetStatus");
     this.#queue.add(Number(status.queuedWrites) + Number(status.queuedReads));
     this.#wal.add(Number(status.walBytes));
-    const state = status.writerHalted ? "The writer has halted. " : status.readOnly ? "Read-only. " : "";
+    const state = status.writerHalted
+      ? "The writer has halted. "
+      : status.readOnly
+        ? "Read-only. "
+        : "";
     const uptime = counted(Math.floor(status.uptimeMs / 60_000), "minute");
     return `${state}Inkwell ${status.version}, up for ${uptime}. The file has ${sizeText(Number(status.fileBytes))}.`;
   }
@@ -108,7 +123,13 @@ class Monitor {
     this.#last = now;
     return statements.slice(0, TOP_STATEMENTS).map(({ calls, totalUs, rows, sql }) => {
       const total = Number(totalUs);
-      return [calls, milliseconds(total), milliseconds(total / Math.max(1, Number(calls))), rows, sql];
+      return [
+        calls,
+        milliseconds(total),
+        milliseconds(total / Math.max(1, Number(calls))),
+        rows,
+        sql,
+      ];
     });
   }
 }

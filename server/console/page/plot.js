@@ -23,7 +23,13 @@ export class Plot {
     picture.setAttribute("preserveAspectRatio", "none");
     picture.ariaHidden = "true";
     picture.append(this.#line);
-    this.figure = element("figure", {}, element("figcaption", {}, title, this.#latest), picture, this.#peak);
+    this.figure = element(
+      "figure",
+      {},
+      element("figcaption", {}, title, this.#latest),
+      picture,
+      this.#peak,
+    );
   }
 
   /** @param {number} value */

@@ -68,7 +68,10 @@ async function runStatement(sql, signal) {
   if (leftOpen) throw new Error(ROLLED_BACK);
   if (columns.length === 0) return `${counted(changed, "row")} changed in ${time}.`;
   shown = { sql, columns, rows, complete };
-  const pages = await pagedGrid(async (offset, count) => ({ columns, rows: rows.slice(offset, offset + count) }));
+  const pages = await pagedGrid(async (offset, count) => ({
+    columns,
+    rows: rows.slice(offset, offset + count),
+  }));
   byId("result").replaceChildren(pages);
   if (complete) return `${counted(rows.length, "row")} in ${time}.`;
   return `These are the first ${counted(rows.length, "row")}. The CSV has them all.`;
@@ -84,7 +87,9 @@ async function showPlan() {
     lists.set(id, children);
   }
   byId("result").replaceChildren(root);
-  return rows.length > 0 ? "The statement has not run. This is its plan." : "The statement reads no table.";
+  return rows.length > 0
+    ? "The statement has not run. This is its plan."
+    : "The statement reads no table.";
 }
 
 /** @param {AbortSignal} signal */

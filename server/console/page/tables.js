@@ -28,7 +28,9 @@ async function sizesOf(table) {
     .filter((object) => object.table === table)
     .map(({ name, type, rows, bytes }) => {
       const size = sizeText(Number(bytes));
-      return type === "table" ? `${counted(Number(rows), "row")} in ${size}` : `${name} has ${size}`;
+      return type === "table"
+        ? `${counted(Number(rows), "row")} in ${size}`
+        : `${name} has ${size}`;
     });
   return quietNote(sizes.join("; "));
 }
@@ -74,7 +76,8 @@ export async function showTables(left, wanted) {
   try {
     const names = (await query(NAMES)).rows.map(([name]) => textOf(name));
     const chosen = names.includes(wanted) ? wanted : names[0];
-    const parts = chosen === undefined ? [quietNote("There are no tables yet.")] : await describe(chosen);
+    const parts =
+      chosen === undefined ? [quietNote("There are no tables yet.")] : await describe(chosen);
     if (left.aborted) return;
     const list = byId("table-list");
     const hadFocus = list.contains(document.activeElement);

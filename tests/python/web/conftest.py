@@ -1,4 +1,5 @@
 import pytest
+
 from web.served import Served
 
 

@@ -38,7 +38,9 @@ class Served:
         self.daemon = daemon
         self.token_file = daemon.directory / "tokens"
         self.tokens = {
-            role: daemon.command("token", "create", role, f"--role={role}", "--token-file=tokens").strip()
+            role: daemon.command(
+                "token", "create", role, f"--role={role}", "--token-file=tokens"
+            ).strip()
             for role in ("read", "write", "admin")
         }
         self.restart()

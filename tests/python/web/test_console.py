@@ -11,6 +11,7 @@ from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
+
 from web.served import execute
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -18,7 +19,8 @@ PRICES = f"""
 CREATE TABLE price (id INTEGER PRIMARY KEY, symbol TEXT NOT NULL, day TEXT,
                     close TEXT COLLATE exact_decimal, volume INTEGER DEFAULT 0, note TEXT);
 CREATE UNIQUE INDEX price_by_day ON price (symbol, day);
-INSERT INTO price {ENDLESS} SELECT i, iif(i % 2, 'ACME', 'BOLT'), date('2027-01-01', (i / 2) || ' days'),
+INSERT INTO price {ENDLESS}
+SELECT i, iif(i % 2, 'ACME', 'BOLT'), date('2027-01-01', (i / 2) || ' days'),
   CAST(printf('%d.%02d', 100 + i % 17, i * 37 % 100) AS TEXT), i * 7919 % 90000,
   iif(i % 5 = 3, 'split', NULL) FROM n LIMIT 250;
 """
@@ -156,8 +158,8 @@ def test_names_and_values_stay_text(console):
 def test_results_are_exact_and_download_as_csv(console, downloads):
     console.sign_in("admin")
     console.run(
-        "SELECT 9223372036854775807 AS i, decimal_add('-9007199254740993.10', '0.01') AS d, 2.0 AS r,"
-        " NULL AS n, 'NULL' AS t, '' AS e, x'00ff' AS b, '=1+1' AS f, 'a,\"b' AS q"
+        "SELECT 9223372036854775807 AS i, decimal_add('-9007199254740993.10', '0.01') AS d,"
+        " 2.0 AS r, NULL AS n, 'NULL' AS t, '' AS e, x'00ff' AS b, '=1+1' AS f, 'a,\"b' AS q"
     )
     console.sees("#outcome", "1 row in")
     exact = ["9223372036854775807", "-9007199254740993.09", "2.0"]
@@ -186,8 +188,8 @@ def test_scripts_plans_history_and_cancel(console):
     console.run(latest)
     console.sees("#outcome", "2 rows in")
     console.picture("sql")
-    console.run(f"UPDATE item SET tag = 1 WHERE ({ENDLESS} SELECT max(i) FROM n)")
-    console.web.daemon.await_activity("UPDATE item")
+    console.run(f"UPDATE price SET note = 1 WHERE ({ENDLESS} SELECT max(i) FROM n)")
+    console.web.daemon.await_activity("UPDATE price")
     console.click("Cancel")
     console.sees("#outcome", "Cancelled")
     console.web.rows("INSERT INTO item DEFAULT VALUES")
@@ -218,5 +220,7 @@ def test_the_monitor_shows_and_cancels_activity(console):
     console.use_scheme(dark=False)
     console.click("Cancel")
     console.sees("#cancel-outcome", "Cancelled")
-    assert web.pipeline(execute("COMMIT"), baton=held, role="write")["results"][0]["type"] == "error"
+    assert (
+        web.pipeline(execute("COMMIT"), baton=held, role="write")["results"][0]["type"] == "error"
+    )
     assert web.rows("SELECT count(*) FROM price") == [("250",)]

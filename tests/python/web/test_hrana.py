@@ -4,11 +4,12 @@ import sqlite3
 
 import pytest
 from daemons import ENDLESS
+
 from web.served import CLOSE, codes_of, execute, rows_of
 
 TAGS = "SELECT tag FROM item ORDER BY id"
 STATEMENTS = [
-    "BEGIN", "COMMIT", "ROLLBACK", "SAVEPOINT a", "RELEASE a", "ROLLBACK TO a", "-- nothing", TAGS,
+    "BEGIN", "COMMIT", "ROLLBACK", "SAVEPOINT a", "RELEASE a", "ROLLBACK TO a", TAGS,
     "PRAGMA foreign_keys", "SELECT * FROM missing", "DELETE FROM item WHERE id % 3 = 0;",
     "INSERT INTO item (tag) VALUES ({0})", "INSERT INTO item (tag) VALUES ({0}) RETURNING id",
     ENDLESS + " SELECT i, hex(zeroblob(500)) FROM n LIMIT {0} * 15",
@@ -16,7 +17,9 @@ STATEMENTS = [
 
 
 def condition_for(choose, step, depth=0):
-    kind = choose.choice(["ok", "ok", "error", "is_autocommit", "not", "and", "or"][: 7 - depth * 2])
+    kind = choose.choice(
+        ["ok", "ok", "error", "is_autocommit", "not", "and", "or"][: 7 - depth * 2]
+    )
     if kind in ("ok", "error"):
         return {"type": kind, "step": choose.randrange(max(0, step - 3), step)}
     if kind == "not":
@@ -81,12 +84,16 @@ def outcomes_of_cursor(web, steps, baton):
 def test_conditional_batches_have_the_outcomes_that_sqlite_gives(web, outcomes_of, seed):
     web.restart("--event-loops=3", "--write-idle-timeout=1m")
     theirs = sqlite3.connect(":memory:", isolation_level=None)
-    theirs.executescript("PRAGMA foreign_keys=ON; CREATE TABLE item (id INTEGER PRIMARY KEY, tag TEXT UNIQUE)")
+    theirs.executescript(
+        "PRAGMA foreign_keys=ON; CREATE TABLE item (id INTEGER PRIMARY KEY, tag TEXT UNIQUE)"
+    )
     choose, baton = random.Random(seed), None
     for _ in range(40):
         steps = [
             {
-                "condition": condition_for(choose, index) if index and choose.random() < 0.6 else None,
+                "condition": condition_for(choose, index)
+                if index and choose.random() < 0.6
+                else None,
                 "stmt": {"sql": choose.choice(STATEMENTS).format(choose.randrange(25))},
             }
             for index in range(choose.randrange(15))
@@ -103,7 +110,9 @@ def test_a_baton_works_once_and_only_with_its_token(web):
     following = web.ask("/v2/pipeline", commit).json()["baton"]
     assert web.rows(TAGS) == [("a",)]
     assert web.ask("/v2/pipeline", commit).refusal() == (400, "STREAM_EXPIRED")
-    reply = web.pipeline(execute("SELECT last_insert_rowid()"), CLOSE, execute(TAGS), baton=following)
+    reply = web.pipeline(
+        execute("SELECT last_insert_rowid()"), CLOSE, execute(TAGS), baton=following
+    )
     assert rows_of(reply["results"][0]["response"]["result"]) == [("1",)]
     assert (codes_of(reply), reply["baton"]) == ([None, None, "INVALID_REQUEST"], None)
 
@@ -132,11 +141,28 @@ def test_stored_sql_belongs_to_its_stream(web):
     assert codes_of(reply) == [None, None, "INVALID_REQUEST", None]
 
 
+def test_a_statement_is_described_and_does_not_run(web):
+    texts = "DELETE FROM item WHERE id IN (?, :id, ?4) RETURNING tag", "EXPLAIN SELECT 1", "BEGIN"
+    requests = [{"type": "describe", "sql": sql} for sql in texts]
+    results = web.pipeline(*requests, {"type": "get_autocommit"})["results"]
+    delete, explain, begin, state = (result["response"] for result in results)
+    assert delete["result"] == {
+        "params": [{"name": None}, {"name": ":id"}, {"name": None}, {"name": "?4"}],
+        "cols": [{"name": "tag", "decltype": "TEXT"}],
+        "is_explain": False,
+        "is_readonly": False,
+    }
+    assert explain["result"]["is_explain"] and explain["result"]["is_readonly"]
+    assert begin["result"]["cols"] == [] and state["is_autocommit"]
+
+
 def test_an_execute_takes_one_statement_and_a_sequence_several(web):
     script = "INSERT INTO item (tag) VALUES (';'); SELECT 1; SELEC; DELETE FROM item"
     trigger = "CREATE TRIGGER t AFTER DELETE ON item BEGIN SELECT 1; SELECT 2; END; ; -- one"
-    reply = web.pipeline(execute(script), {"type": "sequence", "sql": script}, execute(trigger))
-    assert codes_of(reply) == ["SQL_MANY_STATEMENTS", "INVALID_SQL", None]
+    reply = web.pipeline(
+        execute(script), {"type": "sequence", "sql": script}, execute(trigger), execute("-- none")
+    )
+    assert codes_of(reply) == ["SQL_MANY_STATEMENTS", "INVALID_SQL", None, None]
     assert web.rows(TAGS) == [(";",)]
 
 
@@ -144,7 +170,9 @@ def test_a_result_that_is_too_large_fails_with_its_transaction(web):
     web.restart("--max-response-size=64KiB")
     large = execute(f"{ENDLESS} SELECT i FROM n")
     insert = execute("INSERT INTO item (tag) VALUES ('lost')")
-    reply = web.pipeline(large, execute("BEGIN"), insert, large, execute("COMMIT"), execute("ROLLBACK"))
+    reply = web.pipeline(
+        large, execute("BEGIN"), insert, large, execute("COMMIT"), execute("ROLLBACK")
+    )
     too_large = "RESPONSE_TOO_LARGE"
     assert codes_of(reply) == [too_large, None, None, too_large, "TRANSACTION_FAILED", None]
     assert web.rows(TAGS) == []

@@ -4,6 +4,7 @@ import ssl
 import subprocess
 
 import pytest
+
 from web.served import CLOSE, codes_of, execute
 
 ONE = {"requests": [execute("SELECT 1"), CLOSE]}
@@ -61,7 +62,10 @@ def test_pages_of_other_sites_need_to_be_allowed(web):
     asked = web.ask("/v2/pipeline", role=None, method="OPTIONS", headers=allowed)
     assert "Authorization" in asked.headers["Access-Control-Allow-Headers"]
     for answer in asked, web.ask("/v2/pipeline", insert, headers=allowed):
-        assert (answer.status, answer.headers["Access-Control-Allow-Origin"]) == (200, allowed["Origin"])
+        assert (answer.status, answer.headers["Access-Control-Allow-Origin"]) == (
+            200,
+            allowed["Origin"],
+        )
 
 
 def test_sizes_are_bounded_and_the_refusal_arrives(web):
@@ -122,7 +126,9 @@ def test_tls_checks_client_certificates_and_follows_its_files(web):
         tls = ssl.create_default_context(cafile=trusted)
         if own:
             tls.load_cert_chain(own)
-        return codes_of(web.pipeline(execute("SELECT 1"), execute("DELETE FROM item"), role=None, tls=tls))
+        return codes_of(
+            web.pipeline(execute("SELECT 1"), execute("DELETE FROM item"), role=None, tls=tls)
+        )
 
     assert ask(server, client) == [None, "ROLE_TOO_LOW"]
     for stranger in None, renewed:
