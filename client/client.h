@@ -172,6 +172,8 @@ class Client {
   absl::StatusOr<v1::CheckpointResponse> Checkpoint(CallOptions options = {});
   absl::StatusOr<v1::VacuumResponse> Vacuum(CallOptions options = {});
   std::unique_ptr<Stream<v1::BackupResponse>> Backup(CallOptions options = {});
+  // Says that a backup has been verified and stored, for the daemon's status and metrics.
+  absl::Status RecordBackup(CallOptions options = {});
 
  private:
   std::shared_ptr<client_internal::Connection> connection_;

@@ -11,6 +11,7 @@ constexpr client_internal::Method kListTables{"/inkwell.v1.AdminService/ListTabl
 constexpr client_internal::Method kCheck{"/inkwell.v1.AdminService/Check"};
 constexpr client_internal::Method kCheckpoint{"/inkwell.v1.AdminService/Checkpoint"};
 constexpr client_internal::Method kVacuum{"/inkwell.v1.AdminService/Vacuum"};
+constexpr client_internal::Method kRecordBackup{"/inkwell.v1.AdminService/RecordBackup"};
 constexpr char kBackupPath[] = "/inkwell.v1.AdminService/Backup";
 
 }  // namespace
@@ -33,6 +34,10 @@ absl::StatusOr<v1::CheckpointResponse> Client::Checkpoint(CallOptions options) {
 absl::StatusOr<v1::VacuumResponse> Client::Vacuum(CallOptions options) {
   ABSL_RETURN_IF_ERROR(client_internal::LiftDefaultDeadline(*this, options));
   return dispatcher_->Await<v1::VacuumResponse>(kVacuum, v1::VacuumRequest(), options);
+}
+
+absl::Status Client::RecordBackup(CallOptions options) {
+  return dispatcher_->Await<v1::RecordBackupResponse>(kRecordBackup, v1::RecordBackupRequest(), options).status();
 }
 
 std::unique_ptr<Stream<v1::BackupResponse>> Client::Backup(CallOptions options) {

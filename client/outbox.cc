@@ -51,9 +51,10 @@ absl::Status Client::DeleteConsumer(std::string_view name, CallOptions options) 
 
 absl::StatusOr<v1::PruneOutboxResponse> Client::PruneOutbox(const v1::PruneOutboxRequest& request,
                                                             CallOptions options) {
-  while (true) {
-    auto step = dispatcher_->Await<v1::PruneOutboxResponse>(kPruneOutbox, request, options);
+  for (v1::PruneOutboxRequest next = request;;) {
+    auto step = dispatcher_->Await<v1::PruneOutboxResponse>(kPruneOutbox, next, options);
     if (!step.ok() || !step->more()) return step;
+    next.set_resume_at(step->resume_at());
   }
 }
 

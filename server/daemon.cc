@@ -14,8 +14,8 @@
 #include "server/grpc/capacity.h"
 #include "server/grpc/health_call.h"
 #include "storage/engine/relay_chore.h"
-#include "storage/hooks/immutable_file.h"
 #include "storage/maintenance/statistics.h"
+#include "storage/outbox/prune.h"
 #include "storage/sql/idempotency.h"
 
 namespace inkwell::server {
@@ -78,6 +78,15 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
       "removing expired idempotency keys",
       std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),
       storage::RemoveExpiredKeys);
+  if (const std::optional<storage::Duration> retention = flags.settings.outbox_retention) {
+    daemon->engine_->AddChore("pruning the outbox", std::min<storage::Duration>(*retention / 10, std::chrono::hours(1)),
+                              storage::OutboxPruner(*retention));
+  }
+  if (flags.settings.follow) {
+daemon->follower_ = std::jthread([self = daemon.get()](const std::stop_token& stop) {
+for (; !stop.stop_requested(); std::this_thread::sleep_for(storage::kTick)) self->FollowDatabase();
+});
+}
   storage::RelayChore<storage::StatisticsRefresh>::Add(
       *daemon->engine_, "refreshing the planner's statistics", storage::kStatisticsInterval);
   if (daemon->metrics_) daemon->metrics_->Publish(*daemon->engine_);
@@ -91,16 +100,10 @@ void Daemon::FollowDatabase() {
     loop->ReportWriterHalted();  // Health is then reported as it is now.
     loop->ReportAnnouncedCommit();
   }
-  if (engine_->halted()) {
-    spdlog::critical("stopped serving {}: {}", Printable(flags_.database),
-                     ToError(storage::ChangedInPlace()).message());
-  } else {
-    spdlog::info("switched to a new copy of {}", Printable(flags_.database));
-  }
 }
 
 void Daemon::Refresh() {
-  FollowDatabase();
+  if (!follower_.joinable()) FollowDatabase();
   ShedStalledCalls();
   if (storage::Clock::now() - rested_at_ >= storage::kRestInterval) {
     rested_at_ = storage::Clock::now();
@@ -190,6 +193,7 @@ absl::Status Daemon::Listen() {
 }
 
 Daemon::~Daemon() {
+  follower_ = {};
   if (server_) Drain();
   http_.reset();
   listeners_.RemoveFramedSockets();

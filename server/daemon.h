@@ -4,6 +4,7 @@
 #include <grpcpp/server.h>
 
 #include <memory>
+#include <thread>
 #include <vector>
 
 #include "server/config/flags.h"
@@ -53,6 +54,7 @@ class Daemon {
   std::vector<std::unique_ptr<Loop>> loops_;
   std::unique_ptr<grpc::Server> server_;
   std::optional<HttpServer> http_;
+  std::jthread follower_;  // With --follow, subscribers should not wait for the next Refresh.
   storage::TimePoint rested_at_ = storage::Clock::now();
 };
 

@@ -123,6 +123,13 @@ class EngineGauges final : public prometheus::Collectable {
         now.open_write_transactions);
     set("inkwell_open_read_transactions", "Open read transactions and result streams",
         now.open_read_transactions);
+    if (now.position) {
+      set("inkwell_position", "The last of Litestream's transactions in the file", *now.position);
+      set("inkwell_position_age_seconds", "How long ago that came", InSeconds(now.position_age));
+    }
+    if (now.backup_age) {
+      set("inkwell_backup_age_seconds", "Since the last scheduled backup", InSeconds(*now.backup_age));
+    }
     const v1::ListConsumersResponse outbox = AwaitConsumers(engine_);
     for (const v1::Consumer& consumer : outbox.consumers()) {
       set("inkwell_outbox_lag", "Outbox entries after a consumer's cursor", consumer.lag(),

@@ -26,6 +26,9 @@ struct Settings {
   Durability durability = Durability::kFull;
 
   bool read_only = false;  // Serve a copy, and follow its replacements.
+  bool follow = false;     // That copy is one which `litestream restore -f` changes in place.
+  Duration max_follow_delay = std::chrono::seconds(10);
+  std::optional<Duration> outbox_retention;
 
   size_t readers = 4;
   size_t max_snapshots = 64;  // Slow reads, read transactions and result streams, at once.

@@ -18,10 +18,16 @@ python() {
     PATH=$prefix/bin:$PATH "$prefix/bin/python" "$@"
 }
 
-test_python() {
-  local tools browser
+# Usage: with_test_tools COMMAND...
+with_test_tools() {
+  local tools browser stores
   tools=$(environment test)
   browser=$(environment browser)
-  INKWELL_TOOLS=$tools/bin INKWELL_BROWSER=$browser python -m pytest tests/python "$@"
+  stores=$(environment replicas)
+  INKWELL_TOOLS=$tools/bin INKWELL_BROWSER=$browser INKWELL_STORES=$stores/bin "$@"
+}
+
+test_python() {
+  with_test_tools python -m pytest tests/python "$@"
   (($#)) || python -m pytest tests/python/compliance
 }

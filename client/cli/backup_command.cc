@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "base/sha256.h"
+#include "client/cli/backup_folder.h"
 #include "client/cli/command.h"
 #include "client/cli/shell/interrupts.h"
 #include "storage/maintenance/check.h"
@@ -18,7 +19,9 @@ namespace {
 struct BackupArguments {
   std::string backup;
   std::string new_path;
+  size_t keep = 0;  // If not 0, `backup` is a folder.
   bool accept_findings = false;
+  bool accept_bad_rows = false;
 };
 
 // One line on a terminal, rewritten in place and erased at the end.
@@ -55,6 +58,9 @@ absl::Status JudgeFindings(const v1::CheckResponse& checked, const BackupArgumen
     std::cerr << "inkwell: finding: " << Printable(finding) << '\n';
   }
   if (checked.findings().empty() || arguments.accept_findings) return absl::OkStatus();
+  if (arguments.accept_bad_rows && std::ranges::all_of(checked.findings(), storage::IsAboutBadRows)) {
+    return absl::OkStatus();
+  }
   return storage::kCheckFailed("no file was written; --accept-findings writes it nonetheless");
 }
 
@@ -85,7 +91,8 @@ absl::StatusOr<v1::BackupResponse> Download(Stream<v1::BackupResponse>& stream,
 absl::Status RunBackup(const BackupArguments& arguments, Session& session) {
   Interrupts interrupts;
   const auto termination = TreatTerminationAsInterrupt();
-  ABSL_ASSIGN_OR_RETURN(const auto staged, storage::StagedDatabase::Create(arguments.backup));
+  const std::string file = arguments.keep > 0 ? NewBackupIn(arguments.backup) : arguments.backup;
+  ABSL_ASSIGN_OR_RETURN(const auto staged, storage::StagedDatabase::Create(file));
   const auto stream = session.client.Backup(session.call);
   const auto cancelling = interrupts.Cancelling([&] { stream->Cancel(); });
   ProgressLine progress;
@@ -100,8 +107,12 @@ absl::Status RunBackup(const BackupArguments& arguments, Session& session) {
   }
   ABSL_RETURN_IF_ERROR(kFailIfInterrupted());
   ABSL_RETURN_IF_ERROR(staged->Publish());
+  if (arguments.keep > 0) {
+    ABSL_RETURN_IF_ERROR(RemoveOlderBackups(file, arguments.keep));
+    ABSL_RETURN_IF_ERROR(WithContext(session.client.RecordBackup(session.call), "the backup is stored, but not recorded"));
+  }
   v1::StatementResult report = NewReport({"file", "bytes", "sha256"});
-  *report.add_rows() = BatchRow(Excerpt(arguments.backup, 4 * storage::kKiB),
+  *report.add_rows() = BatchRow(Excerpt(file, 4 * storage::kKiB),
                                 static_cast<int64_t>(summary.total_bytes()), summary.sha256());
   return session.output.Print(report);
 }
@@ -129,6 +140,8 @@ void AddBackupCommands(Commands& commands, CLI::App& app) {
   backup.add_option("file", arguments->backup, "A new file on this machine")
       ->type_name("FILE")
       ->required();
+  backup.add_option("--keep", arguments->keep, "FILE is a folder: add a backup, keep the newest N, and record it")
+      ->type_name("N")->check(CLI::Range(1, 100'000).description(""));
   CLI::App& restore =
       commands.AddOffline(app, "restore", "Make a new database from a backup, without a daemon",
                           [=] { return RunRestore(*arguments); });
@@ -141,6 +154,8 @@ void AddBackupCommands(Commands& commands, CLI::App& app) {
   for (CLI::App* command : {&backup, &restore}) {
     command->add_flag("--accept-findings", arguments->accept_findings,
                       "Write the file even if its check has findings");
+    command->add_flag("--accept-bad-rows", arguments->accept_bad_rows,
+                      "The same, but only for rows without a parent and malformed exact values");
   }
 }
 

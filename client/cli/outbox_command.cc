@@ -11,6 +11,7 @@ namespace {
 struct OutboxArguments {
   std::optional<std::string> sequence;
   std::optional<std::string> consumer;
+  std::optional<std::string> age;
   std::string epoch;
   bool only_new = false;
   bool no_follow = false;
@@ -86,6 +87,13 @@ absl::Status OutboxPrune(const OutboxArguments& arguments, Session& session) {
     ABSL_ASSIGN_OR_RETURN(const uint64_t through, ParseSequence(*arguments.sequence));
     request.set_through_sequence(through);
   }
+  if (arguments.age) {
+    absl::Duration age;
+    if (!absl::ParseDuration(*arguments.age, &age) || age < absl::ZeroDuration()) {
+      return kBadArgument("--older-than takes a duration such as 30m or 720h, not '", *arguments.age, "'");
+    }
+    request.set_older_than_ms(absl::ToInt64Milliseconds(age));
+  }
   ABSL_ASSIGN_OR_RETURN(const auto pruned, session.client.PruneOutbox(request, session.call));
   v1::StatementResult report = NewReport({"pruned_through", "held_by"});
   *report.add_rows() = BatchRow(static_cast<int64_t>(pruned.pruned_through()), pruned.held_by());
@@ -121,9 +129,9 @@ void AddOutboxCommand(Commands& commands, CLI::App& app) {
       .add_option("consumer", arguments->consumer, "Its name")
       ->type_name("NAME")
       ->required();
-  add("prune", "Remove the entries that every named consumer has acknowledged", OutboxPrune)
-      .add_option("--through", arguments->sequence, "Stop here; needed if there is no consumer")
-      ->type_name("SEQUENCE");
+  CLI::App& prune = add("prune", "Remove the entries that every named consumer has acknowledged", OutboxPrune);
+  prune.add_option("--through", arguments->sequence, "Stop at this entry")->type_name("SEQUENCE");
+  prune.add_option("--older-than", arguments->age, "Only those of this age, and their emission ids too")->type_name("DURATION");
 }
 
 }  // namespace inkwell::cli

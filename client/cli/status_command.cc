@@ -27,6 +27,11 @@ v1::StatementResult StateReport(const v1::GetStatusResponse& status) {
   number("open_write_transactions", status.open_write_transactions());
   number("open_read_transactions", status.open_read_transactions());
   number("oldest_reader_ms", status.oldest_reader_ms());
+  if (status.has_position()) {
+    text("position", absl::StrCat(absl::Hex(status.position(), absl::kZeroPad16)));
+    number("position_age_ms", status.position_age_ms());
+  }
+  if (status.has_backup_age_ms()) number("backup_age_ms", status.backup_age_ms());
   return report;
 }
 

@@ -51,6 +51,7 @@ inline Effect EffectOf(const v1::ListTemplatesRequest&) { return Effect::kRead; 
 inline Effect EffectOf(const v1::ListMigrationsRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::BackupRequest&) { return Effect::kRead; }
 inline Effect EffectOf(const v1::RegisterTemplateRequest&) { return Effect::kRepeatableWrite; }
+inline Effect EffectOf(const v1::RecordBackupRequest&) { return Effect::kRepeatableWrite; }
 inline Effect EffectOf(const v1::CommitRequest&) { return Effect::kRepeatableWrite; }
 inline Effect EffectOf(const v1::CommitTransitionRequest&) { return Effect::kRepeatableWrite; }
 inline Effect EffectOf(const v1::FindTransitionRequest&) { return Effect::kRead; }

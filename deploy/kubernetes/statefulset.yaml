@@ -1,5 +1,5 @@
 # An application with Inkwell and Litestream as native sidecars (Kubernetes 1.29 or newer).
-# docs/deploy.md gives the ConfigMap and the Secret that it needs.
+# docs/deploy.md gives the ConfigMap and the Secrets that it needs.
 apiVersion: v1
 kind: Service
 metadata:
@@ -38,8 +38,12 @@ spec:
           args:
             - |
               rm -f fetched.db*
-              [ -e data.db ] ||
-                litestream restore -if-replica-exists -o fetched.db "$LITESTREAM_REPLICA_URL"
+              [ ! -e data.db ] || exit 0
+              rm -rf .data.db-litestream
+              # -if-replica-exists would take a replica that cannot be restored for none at all.
+              listing=$(litestream ltx -level all "$LITESTREAM_REPLICA_URL")
+              [ "$(echo "$listing" | wc -l)" -le 1 ] ||
+                litestream restore -o fetched.db "$LITESTREAM_REPLICA_URL"
           env: &database
             - {name: INKWELL_DATABASE, value: /var/lib/inkwell/data.db}
           envFrom: &replica
@@ -58,7 +62,9 @@ spec:
           command: [sh, -ec]
           args:
             - |
-              [ ! -e fetched.db ] || inkwell restore fetched.db data.db
+              rm -f inkwell-partial-*
+              [ -e data.db ] || [ ! -e fetched.db ] ||
+                inkwell restore --accept-bad-rows fetched.db data.db
               rm -f fetched.db*
           securityContext: *confined
           volumeMounts:
@@ -76,6 +82,11 @@ spec:
           restartPolicy: Always
           image: *inkwell
           args: [--socket-mode, "0660"]
+          env: # TCP is for backup.yaml, and for clients in other pods.
+            - {name: INKWELL_LISTEN, value: "unix:/run/inkwell/inkwell.sock,0.0.0.0:7420"}
+            - {name: INKWELL_TOKEN_FILE, value: /etc/inkwell/tokens}
+            - {name: INKWELL_TLS_CERT, value: /etc/inkwell/tls.crt}
+            - {name: INKWELL_TLS_KEY, value: /etc/inkwell/tls.key}
           resources: # The daemon takes two thirds of this limit as its --memory-limit.
             limits: {memory: 768Mi}
           securityContext: *confined
@@ -94,6 +105,7 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /var/lib/inkwell}
             - {name: socket, mountPath: /run/inkwell}
+            - {name: access, mountPath: /etc/inkwell}
             - {name: scratch, mountPath: /tmp, subPath: inkwell}
       containers:
         - name: app
@@ -106,6 +118,7 @@ spec:
       volumes:
         - {name: socket, emptyDir: {}}
         - {name: scratch, emptyDir: {}}
+        - {name: access, secret: {secretName: inkwell-access}}
         - {name: litestream, configMap: {name: litestream}}
   volumeClaimTemplates:
     - metadata:

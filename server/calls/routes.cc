@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "inkwell/v1/pipeline.pb.h"
+
 namespace inkwell::server {
 
 Routes::Routes(std::span<const Method> methods,
@@ -17,6 +19,13 @@ Routes::Routes(std::span<const Method> methods,
     CHECK(descriptor != nullptr) << method.name;
     routes_.push_back({method, descriptor, factory.GetPrototype(descriptor->input_type()),
                        factory.GetPrototype(descriptor->output_type()), observer_of(method.name)});
+  }
+  const auto& requests = *v1::Call::descriptor()->FindOneofByName("request");
+  for (int i = 0; i < requests.field_count(); ++i) {
+    const auto* field = requests.field(i);
+    pipelined_.resize(std::max<size_t>(pipelined_.size(), field->number() + 1));
+    pipelined_[field->number()] = {FindUnary(field->message_type()), field,
+                                   v1::Reply::descriptor()->FindFieldByName(field->name())};
   }
 }
 

@@ -24,11 +24,19 @@ struct Route {
 // All that a daemon serves.
 class Routes {
  public:
+  // How one field of v1::Call's `request` is served.
+  struct Pipelined {
+    const Route* route = nullptr;
+    const google::protobuf::FieldDescriptor* request = nullptr;
+    const google::protobuf::FieldDescriptor* response = nullptr;
+  };
+
   // `observer_of` is asked once for each method, and may give null.
   Routes(std::span<const Method> methods,
          absl::FunctionRef<CallObserver*(std::string_view name)> observer_of);
 
   std::span<const Route> all() const { return routes_; }
+  const Pipelined& pipelined(int field_number) const { return pipelined_[field_number]; }
 
   // For the requests of SQL sessions, which have no RPC of their own. Null without metrics.
   CallObserver* sql_observer() const { return sql_observer_; }
@@ -43,6 +51,7 @@ class Routes {
 
  private:
   std::vector<Route> routes_;
+  std::vector<Pipelined> pipelined_;
   CallObserver* sql_observer_;
 };
 

@@ -121,6 +121,10 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
   app.add_flag("--read-only", settings.read_only,
                "Serve a copy, and switch to each one renamed into its place")
       ->default_str("false");
+  app.add_flag("--follow", settings.follow, "That copy is kept up to date by litestream restore -f")
+      ->default_str("false");
+  AddDuration(app, "--max-follow-delay", settings.max_follow_delay,
+              "How long reads may hold up an update of that copy");
   app.add_option("--readers", settings.readers, "Short reads that run at once")
       ->check(CLI::Range(1, 1024));
   app.add_option("--max-snapshots", settings.max_snapshots,
@@ -145,6 +149,9 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
               "Longest pause in a read transaction or a result stream");
   AddDuration(app, "--idempotency-key-lifetime", settings.idempotency_key_lifetime,
               "How long an idempotency key is kept; must outlast clients' deadlines");
+
+  AddDuration(app, "--outbox-retention", settings.outbox_retention,
+              "Prune outbox entries and emission ids of this age; unset, they are kept", std::chrono::seconds(1));
 
   constexpr size_t kOneMessage = 512 * kMiB;
   AddSize(app, "--max-request-size", settings.max_request_size, "Largest request", kOneMessage);
@@ -251,6 +258,9 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
   app.set_version_flag("--version", absl::StrCat("inkwelld ", kVersion));
   try {
     app.parse(argc, argv);
+    if (flags.settings.follow && !flags.settings.read_only) {
+      throw CLI::RequiresError("--follow", "--read-only");
+    }
     // CLI11 would pass over such a variable in silence, and use the default.
     for (const CLI::Option* option : options) {
       const std::string& variable = option->get_envname();

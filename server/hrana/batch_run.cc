@@ -58,7 +58,7 @@ const v1::Call* BatchRun::Next(const absl::Status& room) {
   if (chain_.empty()) {
     BuildChain(room);
   } else if (!room.ok() && request_.kind != Request::Kind::kSequence) {
-    LoseChain(room);
+    Refuse(room);
   }
   if (chain_.empty()) return nullptr;
   *call_.mutable_sql()->mutable_state() = session_.state();
@@ -91,7 +91,7 @@ void BatchRun::BuildChain(const absl::Status& room) {
 }
 
 void BatchRun::Take(const v1::Reply& reply) {
-  if (!reply.has_sql()) return LoseChain(ToStatus(reply.error()));
+  if (!reply.has_sql()) return Refuse(ToStatus(reply.error()));
   const v1::SqlResponse& response = reply.sql();
   session_.state() = response.state();
   call_.mutable_sql()->set_resume(true);
@@ -140,7 +140,7 @@ void BatchRun::EndChain(size_t settled, const absl::Status& failure) {
 }
 
 // What is left of a transaction must not commit, nor run outside it.
-void BatchRun::LoseChain(const absl::Status& failure) {
+void BatchRun::Refuse(const absl::Status& failure) {
   v1::SqlState& state = session_.state();
   const size_t settled = call_.sql().resume() && !in_result_ ? state.next_statement() : 0;
   if (!session_.is_autocommit() || chain_[position()]->effect == Effect::kBegins) {

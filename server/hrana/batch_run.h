@@ -24,6 +24,8 @@ class BatchRun {
   // is a failure, steps that would give a result get that and do not run.
   const v1::Call* Next(const absl::Status& room);
   void Take(const v1::Reply& reply);
+  // In place of Take, if the call has not run.
+  void Refuse(const absl::Status& failure);
 
  private:
   enum class Outcome : char { kOk, kError, kSkipped };
@@ -33,7 +35,6 @@ class BatchRun {
   void BuildChain(const absl::Status& room);
   void AddPage(const v1::StatementResult& page, bool last);
   void EndChain(size_t settled, const absl::Status& failure);
-  void LoseChain(const absl::Status& failure);
   void SucceedWithoutResult();
   void Fail(const absl::Status& status);
   size_t position() const { return outcomes_.size() - chain_start_; }

@@ -23,8 +23,8 @@ constexpr seconds kStalled(2);
 Connection::Connection(HttpLoop& loop, Tcp tcp, std::shared_ptr<asio::ssl::context> tls)
     : loop_(loop),
       socket_(std::move(tcp), std::move(tls)),
-      body_memory_(loop.shared().unparsed),
-      response_memory_(loop.limits()) {
+      body_memory_(loop.memory()),
+      response_memory_(loop.memory()) {
   loop_.connections_.insert(this);
   if (loop_.closing_) Close();
 }
@@ -97,7 +97,7 @@ Async<boost::system::error_code> Connection::Parse(bool whole) {
 }
 
 absl::Status Connection::FailureOf(const boost::system::error_code& error) const {
-  if (error == ParseError::bad_alloc) return loop_.shared().unparsed.NoRoom();
+  if (error == ParseError::bad_alloc) return loop_.memory().NoRoom();
   if (error == ParseError::body_limit) {
     return storage::PastLimit(kRequestTooLarge, "the body is too large", "max-request-size",
                               loop_.engine().settings().max_request_size);

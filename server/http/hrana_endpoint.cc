@@ -25,7 +25,7 @@ class StreamTurn {
       : connection_(connection),
         streams_(streams),
         stream_(std::move(stream)),
-        output_memory_(connection.loop().limits()) {}
+        output_memory_(connection.loop().memory()) {}
 
   Async<> RunPipeline(std::vector<hrana::Request>& requests);
   Async<> RunCursor(const hrana::Request& batch);
@@ -121,8 +121,11 @@ Async<> StreamTurn::Advance(hrana::BatchRun& run, absl::Status room) {
   const absl::StatusOr<std::string> answer =
       co_await connection_.Exchange(*stream_->call, std::move(message));
   v1::PipelineResponse response;
-  if (!answer.ok()) {
+  if (kOutcomeUnknown.Is(answer.status())) {
     broken_ = answer.status();
+  } else if (!answer.ok()) {
+    stream_->call.reset();
+    run.Refuse(answer.status());
   } else if (response.ParseFromString(*answer) && response.replies_size() == 1) {
     run.Take(response.replies(0));
   } else {
@@ -180,8 +183,8 @@ absl::Status StreamTurn::CheckRoom(size_t held_bytes) {
         "the results are too large for one response; ask for fewer rows, or use a cursor",
         "max-response-size", limit);
   }
-  if (size <= kSmallMessage || loop().limits().HasRoom(0)) return absl::OkStatus();
-  return loop().limits().NoRoom();
+  if (size <= kSmallMessage || loop().memory().HasRoom(0)) return absl::OkStatus();
+  return loop().memory().NoRoom();
 }
 
 void StreamTurn::KeepStream(std::string_view baton) {
@@ -210,7 +213,7 @@ Async<absl::StatusOr<hrana::Body>> ParseAside(HttpLoop& loop, std::string_view j
 Async<> ServeHrana(Connection& connection, Streams& streams, hrana::Body::Form form) {
   const absl::StatusOr<std::string_view> json = co_await connection.ReadBody();
   if (!json.ok()) co_return co_await connection.Send(Response::Refusal(json.status()));
-  Charge memory(connection.loop().limits());
+  Charge memory(connection.loop().memory());
   absl::StatusOr<hrana::Body> body;
   if (json->size() <= kSmallMessage) {
     body = hrana::Body::Parse(*json, form, memory);
@@ -221,7 +224,7 @@ Async<> ServeHrana(Connection& connection, Streams& streams, hrana::Body::Form f
   if (!body.ok()) co_return co_await connection.Send(Response::Refusal(body.status()));
   absl::StatusOr<std::unique_ptr<Stream>> stream =
       body->baton ? streams.Take(*body->baton, connection.credentials())
-                  : std::make_unique<Stream>(connection.loop().limits());
+                  : std::make_unique<Stream>(connection.loop().memory());
   if (!stream.ok()) co_return co_await connection.Send(Response::Refusal(stream.status()));
   StreamTurn turn(connection, streams, *std::move(stream));
   if (form == hrana::Body::Form::kCursor) co_return co_await turn.RunCursor(body->requests.front());

@@ -53,7 +53,7 @@ class LocalCall::Line : public std::enable_shared_from_this<Line> {
   void End(const absl::Status& status, bool answered) {
     if (!call_) return;
     ending_ = status;
-    Give(status);
+    Give(answered ? status : kOutcomeUnknown("it was stopped: ", ToError(status).message()));
     asio::post(loop_.context(), [answered, call = *std::exchange(call_, std::nullopt)] {
       if (!answered) call->OnCallerGone();
     });

@@ -17,7 +17,8 @@ class LocalCall {
   LocalCall(const LocalCall&) = delete;
   ~LocalCall();
 
-  // Sends one message, and gives the next that comes back, or else why the call has ended.
+  // Sends one message, and gives the next that comes back, or else why the call has ended. That
+  // is OUTCOME_UNKNOWN if the call was cancelled meanwhile.
   Async<absl::StatusOr<std::string>> Exchange(std::string message);
 
   // Ends the call and what it has open. An Exchange that is waiting then fails.

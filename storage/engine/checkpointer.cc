@@ -23,6 +23,7 @@ constexpr int kUrgentRounds = 3;
 constexpr Duration kReaderPatience = std::chrono::milliseconds(3);
 constexpr Duration kUrgentReaderPatience = std::chrono::milliseconds(250);
 constexpr Duration kEvictionPatience = std::chrono::seconds(2);
+constexpr Duration kLitestreamPatience = std::chrono::seconds(3);
 
 // Each process that has a database open in WAL mode keeps a shared lock on these bytes.
 bool IsOpenInAnotherProcess(int database_descriptor) {
@@ -42,10 +43,11 @@ int SyncDatabase(Connection& connection) {
 }  // namespace
 
 Checkpointer::Checkpointer(std::unique_ptr<Connection> connection, size_t page_size,
-                           Snapshots& snapshots, int database_descriptor)
+                           Snapshots& snapshots, int database_descriptor, WalIndex index)
     : snapshots_(snapshots),
       frame_size_(page_size + kFrameHeaderSize),
       database_descriptor_(database_descriptor),
+      index_(index),
       connection_(std::move(connection)),
       thread_([this] { CopyInBackground(); }) {
   KeepWalOnClose(*connection_);  // The writer's connection decides about the last checkpoint.
@@ -104,6 +106,10 @@ bool Checkpointer::ShouldCut(int64_t file_size) {
   const bool restart_is_ours = std::exchange(copied_all_, false);
   if (std::cmp_greater(file_size, room_.limit)) return true;
   if (!restart_is_ours && IsOpenInAnotherProcess(database_descriptor_)) return false;
+  return IsReplicated();
+}
+
+bool Checkpointer::IsReplicated() {
   const absl::StatusOr<std::string> replicated =
       connection_->QueryText("SELECT 1 FROM sqlite_schema WHERE name = '_litestream_seq'");
   return !replicated.ok() || !replicated->empty();
@@ -114,6 +120,11 @@ void Checkpointer::AfterCommit() {
   if (frames >= next_measurement_) MeasureRoom();
   const bool urgent = frames >= std::max(next_urgent_attempt_, frames_to_insist());
   if (frames < std::max(next_attempt_, frames_to_start()) && !urgent) return;
+  if (urgent && LitestreamReads()) {
+    PauseForLitestream();
+    next_urgent_attempt_ = frames + static_cast<int>(room_.between_pauses / frame_size_);
+    return;
+  }
   {
     absl::MutexLock lock(mutex_);
     if (background_ == Background::kCaughtUp) {
@@ -126,6 +137,27 @@ void Checkpointer::AfterCommit() {
   MakeReadyForReset(urgent);
   next_attempt_ = frames + frames_to_start() / 4;
   if (urgent) next_urgent_attempt_ = frames + frames_to_insist() / 2;
+}
+
+bool Checkpointer::LitestreamReads() {
+  absl::MutexLock copying(copy_mutex_);
+  return IsOpenInAnotherProcess(database_descriptor_) && IsReplicated();
+}
+
+// Litestream tries a checkpoint each time that it looks, and succeeds if no commit comes between.
+// It writes a row after each try. So once the WAL has grown, our own readers must be in its way.
+void Checkpointer::PauseForLitestream() {
+  holder_ = WalHolder::kOtherProcess;
+  const TimePoint end = Clock::now() + kLitestreamPatience;
+  const int paused_at = index_.frames();
+  int failed_tries = 0;
+  for (int seen = paused_at; Clock::now() < end; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    const int frames = index_.frames();
+    if (frames < paused_at || !IsOpenInAnotherProcess(database_descriptor_)) return;
+    // The first may have begun before the pause.
+    if (frames > std::exchange(seen, frames) && ++failed_tries == 2) AwaitReaders(/*urgent=*/true);
+  }
+  spdlog::warn("the WAL is at its limit, and writes are slowed until Litestream starts it over");
 }
 
 absl::StatusOr<Checkpointer::Outcome> Checkpointer::CopyAll() {
@@ -167,6 +199,10 @@ bool Checkpointer::AwaitReaders(bool urgent) {
   }
   if (!urgent) return snapshots_.AwaitCurrent(kReaderPatience, /*evict=*/false);
   if (snapshots_.AwaitCurrent(kUrgentReaderPatience, /*evict=*/false)) return true;
+  if (index_.AnotherProcessIsBehind()) {  // Ending our reads would gain nothing.
+    holder_ = WalHolder::kOtherProcess;
+    return false;
+  }
   holder_ = WalHolder::kLongRead;
   spdlog::warn("the WAL is at its limit: ending the reads that hold it");
   return snapshots_.AwaitCurrent(kEvictionPatience, /*evict=*/true);

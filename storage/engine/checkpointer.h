@@ -8,6 +8,7 @@
 
 #include "storage/engine/snapshots.h"
 #include "storage/engine/statistics.h"
+#include "storage/engine/wal_index.h"
 #include "storage/engine/wal_room.h"
 #include "storage/hooks/wal_file.h"
 #include "storage/sqlite/connection.h"
@@ -18,11 +19,12 @@ namespace inkwell::storage {
 //
 // SQLite starts the WAL over only if a write finds all of it copied to the database and no reader
 // using it. A thread of its own copies the bulk while writes go on. The writer then pauses to copy
-// the rest and to let the daemon's readers move on. No step waits for another process.
+// the rest and to let the daemon's readers move on. The only other process that it waits for is
+// Litestream, which keeps a reader open and so has to start the WAL over itself.
 class Checkpointer final : private WalPolicy {
  public:
   Checkpointer(std::unique_ptr<Connection> connection, size_t page_size, Snapshots& snapshots,
-               int database_descriptor);
+               int database_descriptor, WalIndex index);
   ~Checkpointer();
 
   // Takes over from the automatic checkpoints of `writer`, which must outlive this.
@@ -66,10 +68,14 @@ class Checkpointer final : private WalPolicy {
   Progress Copy();
   void MakeReadyForReset(bool urgent);
   bool AwaitReaders(bool urgent);
+  bool IsReplicated() ABSL_EXCLUSIVE_LOCKS_REQUIRED(copy_mutex_);
+  bool LitestreamReads();
+  void PauseForLitestream();
 
   Snapshots& snapshots_;
   const size_t frame_size_;
   const int database_descriptor_;
+  const WalIndex index_;
   Connection* writer_ = nullptr;
   std::atomic<bool> sync_failed_ = false;
   std::atomic<int> frames_ = 0;

@@ -22,9 +22,9 @@
 namespace inkwell::storage {
 
 class Checkpointer;
+class CopySource;
 class Primary;
 class ReadPool;
-class Replica;
 class Writer;
 
 // One open database: its writer, its readers and its checkpoints. Thread-safe.
@@ -71,8 +71,8 @@ class Engine {
 
   absl::StatusOr<std::unique_ptr<QuickReader>> NewQuickReader(size_t cache_size);
 
-  // With Settings::read_only, takes up a file that was renamed into place, or halts if the file was
-  // changed in place. Says whether either happened. One thread at a time.
+  // With Settings::read_only, takes up a new version of the file, or halts while there is no
+  // sound one. Says whether either happened. One thread at a time.
   bool FollowFile();
 
   // Refuses new work, ends idle sessions, and fails what is not done within `grace`.
@@ -106,7 +106,7 @@ class Engine {
   std::atomic<size_t> read_sessions_ = 0;
   Snapshots snapshots_;
   SharedSyncs syncs_;
-  std::unique_ptr<Replica> replica_;  // If read-only, in place of all from here to the writer.
+  std::unique_ptr<CopySource> replica_;  // If read-only, in place of all from here to the writer.
   std::unique_ptr<Primary> primary_;
   std::unique_ptr<Connection> write_connection_;
   std::unique_ptr<Checkpointer> checkpointer_;

@@ -96,16 +96,16 @@ void Primary::AbandonSidecars(bool wal_is_empty) {
   if (index_->IsAtPath()) std::filesystem::remove(index_->path(), error);
 }
 
-absl::Status Primary::Connect(std::unique_ptr<Connection>& connection,
+ReadSource::Lease Primary::Connect(std::unique_ptr<Connection>& connection,
                               Connection::Options options) {
-  if (connection && displaced_ == nullptr) return absl::OkStatus();
+  if (connection && displaced_ == nullptr) return nullptr;
   // SQLite opens by name, so the name must lead to our files both before and after.
   ABSL_RETURN_IF_ERROR(CheckInPlace());
   ABSL_ASSIGN_OR_RETURN(auto opened, Connection::Open(path(), settings_, options));
   ABSL_RETURN_IF_ERROR(CheckInPlace());
   ABSL_RETURN_IF_ERROR(syncs_.Watch(*opened));
   connection = std::move(opened);
-  return absl::OkStatus();
+  return nullptr;
 }
 
 }  // namespace inkwell::storage

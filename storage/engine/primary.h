@@ -35,12 +35,13 @@ class Primary final : public ReadSource {
   // file that is there, now or later. `wal_is_empty` says that the database is whole without them.
   void AbandonSidecars(bool wal_is_empty);
 
-  absl::Status Connect(std::unique_ptr<Connection>& connection,
+  Lease Connect(std::unique_ptr<Connection>& connection,
                        Connection::Options options) override;
   bool IsOutdated(Connection& /*connection*/) const override { return false; }
 
   const std::string& path() const { return database_->path(); }
   int descriptor() const { return database_->descriptor(); }
+  int index_descriptor() const { return index_->descriptor(); }
 
  private:
   Primary(std::unique_ptr<DatabaseFile> database, const Settings& settings, SharedSyncs& syncs)

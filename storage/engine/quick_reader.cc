@@ -8,14 +8,26 @@ namespace {
 constexpr Duration kReadBudget = std::chrono::microseconds(300);
 constexpr Duration kCompileBudget = std::chrono::milliseconds(100);
 
+std::optional<absl::Status> UnlessBusy(const absl::Status& status) {
+  return kBusy.Is(status) ? std::nullopt : std::optional(status);
+}
+
 }  // namespace
 
 absl::Status QuickReader::CatchUp() {
-  return snapshot_ ? absl::OkStatus() : source_.Connect(connection_, options_);
+  if (snapshot_) return absl::OkStatus();
+  const absl::Status status = source_.Connect(connection_, options_).status();
+  return kBusy.Is(status) ? absl::OkStatus() : status;
+}
+
+absl::Status QuickReader::Connect() {
+  if (snapshot_ || lease_) return absl::OkStatus();
+  ABSL_ASSIGN_OR_RETURN(lease_, source_.Connect(connection_, options_));
+  return absl::OkStatus();
 }
 
 std::optional<absl::Status> QuickReader::TryRead(Work work) {
-  if (absl::Status status = CatchUp(); !status.ok()) return status;
+  if (absl::Status status = Connect(); !status.ok()) return UnlessBusy(status);
   if (HasSeenUnsynced()) return std::nullopt;
   const RequestScope request(*connection_, {.brief = true});
   std::optional<absl::Status> outcome = Try(work, kReadBudget);
@@ -23,7 +35,7 @@ std::optional<absl::Status> QuickReader::TryRead(Work work) {
 }
 
 std::optional<absl::Status> QuickReader::TryCompile(Work work) {
-  if (absl::Status status = CatchUp(); !status.ok()) return status;
+  if (absl::Status status = Connect(); !status.ok()) return UnlessBusy(status);
   std::optional<absl::Status> outcome = Try(work, kCompileBudget);
   return outcome && !outcome->ok() && HasSeenUnsynced() ? std::nullopt : std::move(outcome);
 }

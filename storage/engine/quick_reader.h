@@ -39,7 +39,7 @@ class QuickReader {
    public:
     explicit Scope(QuickReader& reader) : reader_(reader) {}
     Scope(const Scope&) = delete;
-    ~Scope() { reader_.snapshot_.reset(); }
+    ~Scope() { reader_.EndSnapshot(); }
 
    private:
     QuickReader& reader_;
@@ -53,6 +53,11 @@ class QuickReader {
 
  private:
   std::optional<absl::Status> Try(Work work, Duration budget);
+  absl::Status Connect();
+  void EndSnapshot() {
+ snapshot_.reset();
+ lease_.reset();
+}
   bool HasSeenUnsynced() const { return !syncs_.IsDurable(syncs_.TicketOf(*connection_)); }
 
   std::unique_ptr<Connection> connection_;
@@ -60,6 +65,7 @@ class QuickReader {
   Snapshots& snapshots_;
   const SharedSyncs& syncs_;
   const Connection::Options options_;
+  std::unique_ptr<ReadLease> lease_;
   std::optional<Snapshot> snapshot_;
 };
 

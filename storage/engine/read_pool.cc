@@ -135,12 +135,27 @@ void ReadPool::Serve(Reader& reader) {
   }
 }
 
+// The wait does not make a read long: other readers could do no more.
+ReadSource::Lease ReadPool::Connect(Reader& reader, const Job& job) {
+  while (true) {
+    ReadSource::Lease lease = source_.Connect(reader.connection, {});
+    if (!kBusy.Is(lease.status())) return lease;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    ABSL_RETURN_IF_ERROR(job.Check(Clock::now(), drain_deadline_));
+    absl::MutexLock lock(mutex_);
+    reader.started = Clock::now();
+  }
+}
+
 absl::Status ReadPool::Run(Reader& reader, Job& job) {
-  ABSL_RETURN_IF_ERROR(source_.Connect(reader.connection, {}));
+  ABSL_ASSIGN_OR_RETURN(const std::unique_ptr<ReadLease> lease, Connect(reader, job));
   Connection& connection = *reader.connection;
   const Snapshot snapshot(snapshots_, connection, job.may_hold_wal);
   const auto check = [&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(snapshot.Check());
+    if (lease && !job.may_hold_wal) {
+ABSL_RETURN_IF_ERROR(lease->Check());
+}
     return job.Check(Clock::now(), drain_deadline_);
   };
   ABSL_RETURN_IF_ERROR(check());

@@ -68,6 +68,7 @@ class ReadPool {
   bool TryMarkLong(Reader& reader) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Serve(Reader& reader);
   Job* AwaitJob(Reader& reader);
+  ReadSource::Lease Connect(Reader& reader, const Job& job);
   absl::Status Run(Reader& reader, Job& job);
 
   ReadSource& source_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include <memory>
 
@@ -8,14 +8,26 @@
 
 namespace inkwell::storage {
 
+// Keeps a file that another process changes in place as it is, for one snapshot.
+class ReadLease {
+ public:
+  virtual ~ReadLease() = default;
+
+  // Fails once the read must end.
+  virtual absl::Status Check() const = 0;
+};
+
 // Where readers get their connections. Thread-safe.
 class ReadSource {
  public:
+  using Lease = absl::StatusOr<std::unique_ptr<ReadLease>>;
+
   virtual ~ReadSource() = default;
 
   // Makes `connection`, which may be null, one to the file that is served now. Call it before each
-  // snapshot. It fails while there is no such file.
-  virtual absl::Status Connect(std::unique_ptr<Connection>& connection,
+  // snapshot, and keep the lease, if there is one, until that has ended. It fails while there is no
+  // such file, and with kBusy if it is worth asking again in a moment.
+  virtual Lease Connect(std::unique_ptr<Connection>& connection,
                                Connection::Options options) = 0;
 
   // Whether Connect would replace it.

@@ -15,7 +15,7 @@ struct Replica::Copy {
   std::string uri() const { return ImmutableFileUri(file->descriptor(), stamp); }
 };
 
-absl::StatusOr<std::unique_ptr<Replica>> Replica::Open(const std::string& path,
+absl::StatusOr<std::unique_ptr<CopySource>> Replica::Open(const std::string& path,
                                                        const Settings& settings) {
   std::unique_ptr<Replica> replica(new Replica(path, settings));
   absl::MutexLock lock(replica->mutex_);
@@ -25,24 +25,24 @@ absl::StatusOr<std::unique_ptr<Replica>> Replica::Open(const std::string& path,
 
 absl::StatusOr<Replica::SharedCopy> Replica::OpenCopy() const {
   auto copy = std::make_shared<Copy>();
-  ABSL_ASSIGN_OR_RETURN(copy->file, DatabaseFile::Share(path_));
+  ABSL_ASSIGN_OR_RETURN(copy->file, DatabaseFile::Share(path()));
   copy->stamp = FileStamp::Of(copy->file->descriptor());
   const auto read_schema = [&]() -> absl::Status {
-    ABSL_ASSIGN_OR_RETURN(const auto connection, Connection::Open(copy->uri(), settings_, {}));
+    ABSL_ASSIGN_OR_RETURN(const auto connection, Connection::Open(copy->uri(), settings(), {}));
     return connection->Run("SELECT count(*) FROM sqlite_schema").status();
   };
-  ABSL_RETURN_IF_ERROR(WithContext(read_schema(), path_));
+  ABSL_RETURN_IF_ERROR(WithContext(read_schema(), path()));
   return copy;
 }
 
-absl::Status Replica::Connect(std::unique_ptr<Connection>& connection,
+ReadSource::Lease Replica::Connect(std::unique_ptr<Connection>& connection,
                               Connection::Options options) {
   ABSL_RETURN_IF_ERROR(status());
-  if (connection && !IsOutdated(*connection)) return absl::OkStatus();
+  if (connection && !IsOutdated(*connection)) return nullptr;
   SharedCopy copy = current();
-  ABSL_ASSIGN_OR_RETURN(connection, Connection::Open(copy->uri(), settings_, options));
+  ABSL_ASSIGN_OR_RETURN(connection, Connection::Open(copy->uri(), settings(), options));
   connection->Local<SharedCopy>() = std::move(copy);
-  return absl::OkStatus();
+  return nullptr;
 }
 
 bool Replica::IsOutdated(Connection& connection) const {
@@ -58,6 +58,7 @@ bool Replica::Refresh() {
   if (!status().ok() || FileStamp::Of(copy->file->descriptor()) == copy->stamp) return false;
   absl::MutexLock lock(mutex_);
   status_ = ChangedInPlace();
+  spdlog::critical("stopped serving {}: {}", Printable(path()), ToError(status_).message());
   return true;
 }
 
@@ -71,6 +72,7 @@ bool Replica::TakeReplacement() {
   absl::MutexLock lock(mutex_);
   replaced_.push_back(std::exchange(current_, *std::move(copy)));
   status_ = absl::OkStatus();
+  spdlog::info("switched to a new copy of {}", Printable(path()));
   return true;
 }
 

@@ -3,7 +3,9 @@
 
 #include <filesystem>
 
+#include "storage/engine/backup_mark.h"
 #include "storage/engine/checkpointer.h"
+#include "storage/engine/copy_source.h"
 #include "storage/engine/engine.h"
 #include "storage/engine/read_pool.h"
 #include "storage/engine/writer.h"
@@ -24,7 +26,9 @@ Statistics Engine::GetStatistics() const {
                         .file_bytes = SizeIfPresent(path()),
                         .wal_bytes = SizeIfPresent(path() + "-wal"),
                         .open_write_transactions = write_sessions_,
-                        .open_read_transactions = read_sessions_};
+                        .open_read_transactions = read_sessions_,
+.backup_age = AgeOfFile(BackupMarkOf(path()))};
+  if (replica_) replica_->Report(statistics);
   if (checkpointer_ && statistics.wal_bytes > settings_.max_wal_size) {
     statistics.wal_holder = checkpointer_->holder();
   }

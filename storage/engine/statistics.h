@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "storage/settings.h"
 
@@ -22,6 +23,9 @@ struct Statistics {
   size_t open_write_transactions = 0;
   size_t open_read_transactions = 0;  // With result streams.
   Duration oldest_reader{};
+  std::optional<uint64_t> position;  // Of a followed file.
+  Duration position_age{};
+  std::optional<Duration> backup_age;
 };
 
 }  // namespace inkwell::storage

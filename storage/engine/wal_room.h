@@ -14,6 +14,9 @@ struct WalRoom {
 
   size_t usual = 0;  // At this size it is due to be started over.
   size_t limit = 0;
+  // Past the limit, what it may grow by before the writer waits for Litestream again. Writes thus
+  // get slower as the disk fills.
+  size_t between_pauses = 0;
 };
 
 }  // namespace inkwell::storage

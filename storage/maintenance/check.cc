@@ -174,6 +174,10 @@ absl::Status CheckHistories(Connection& connection, v1::CheckResponse& response)
 
 }  // namespace
 
+bool IsAboutBadRows(std::string_view finding) {
+  return finding.starts_with("rows of ") || finding.starts_with("malformed values in ");
+}
+
 absl::Status CheckDatabase(Connection& connection, const v1::CheckRequest& /*request*/,
                            v1::CheckResponse& response) {
   response.set_engine_version(EngineVersion());

@@ -13,4 +13,7 @@ inline constexpr ErrorKind kCheckFailed{Code::kDataLoss, "CHECK_FAILED"};
 absl::Status CheckDatabase(Connection& connection, const v1::CheckRequest& request,
                            v1::CheckResponse& response);
 
+// Whether a finding is about what a program has stored in a sound file, and so not about damage.
+bool IsAboutBadRows(std::string_view finding);
+
 }  // namespace inkwell::storage

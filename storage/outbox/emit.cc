@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/escaping.h>
+#include <absl/time/clock.h>
 #include <google/protobuf/io/coded_stream.h>
 
 #include "base/framing.h"
@@ -37,19 +38,20 @@ std::string WriteDigest(std::string_view entry, std::string_view state_hash) {
 absl::Status AppendEntry(Connection& connection, const Envelopes& envelopes, std::string_view entry,
                          Cell digest, Cell token) {
   ABSL_RETURN_IF_ERROR(OutboxModule().Install(connection));
+  const int64_t now = absl::ToUnixMillis(absl::Now());
   for (const v1::Envelope& envelope : envelopes) {
     ABSL_ASSIGN_OR_RETURN(
         const int64_t added,
         connection.Run(
-            "INSERT OR IGNORE INTO __inkwell_outbox_emissions VALUES (?1, ?2, ?3)",
-            {envelope.emission_id(), std::exchange(digest, Null{}), std::exchange(token, Null{})}));
+            "INSERT OR IGNORE INTO __inkwell_outbox_emissions VALUES (?1, ?2, ?3, ?4)",
+            {envelope.emission_id(), std::exchange(digest, Null{}), std::exchange(token, Null{}), now}));
     if (added == 0) {
       return kEmissionExists("the emission id \"", Excerpt(envelope.emission_id()),
                              "\" has been used");
     }
   }
   connection.AnnounceCommit();
-  return connection.Run("INSERT INTO __inkwell_outbox VALUES (NULL, ?1)", {BlobView{entry}})
+  return connection.Run("INSERT INTO __inkwell_outbox VALUES (NULL, ?1, ?2)", {BlobView{entry}, now})
       .status();
 }
 

@@ -1,5 +1,7 @@
 #include "storage/outbox/prune.h"
 
+#include <absl/time/clock.h>
+
 #include "storage/outbox/tables.h"
 
 namespace inkwell::storage {
@@ -7,34 +9,75 @@ namespace {
 
 constexpr int64_t kEntriesPerStep = 2000;
 constexpr int64_t kBytesPerStep = 4 * kMiB;
+constexpr int64_t kIdsPerStep = 5000;
 
-// The sequence through which all of the steps together may prune.
-absl::StatusOr<uint64_t> PruningGoal(Connection& connection, const v1::PruneOutboxRequest& request,
-                                     v1::PruneOutboxResponse& response) {
+constexpr std::string_view kCommitTime =
+    "coalesce(committed_at_ms, (SELECT timed_since_ms FROM __inkwell_outbox_epoch))";
+
+// How far the entries may go, and whether more of them may after that.
+struct PruningStep {
+  int64_t end;
+  bool more = false;
+  bool met_goal = false;  // With an entry after it that is old enough.
+};
+
+absl::StatusOr<PruningStep> NextStep(Connection& connection, int64_t start, uint64_t goal,
+                                     int64_t newest_time) {
+  ABSL_ASSIGN_OR_RETURN(
+      Statement rows,
+      connection.Query(absl::StrCat("SELECT sequence, length(entry), ", kCommitTime,
+                       " FROM __inkwell_outbox WHERE sequence > ?1 ORDER BY sequence"),
+                       {start}));
+  PruningStep step{start};
+  for (int64_t bytes = 0;; bytes += rows.integer(1)) {
+    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
+    if (!found || rows.integer(2) > newest_time) return step;
+    step.met_goal = std::cmp_greater(rows.integer(0), goal);
+    step.more = !step.met_goal && (step.end - start >= kEntriesPerStep || bytes >= kBytesPerStep);
+    if (step.met_goal || step.more) return step;
+    step.end = rows.integer(0);
+  }
+}
+
+absl::Status PruneEntries(Connection& connection, const v1::PruneOutboxRequest& request,
+                          int64_t newest_time, v1::PruneOutboxResponse& response) {
   ABSL_ASSIGN_OR_RETURN(Statement slowest,
                         connection.Query("SELECT sequence, name FROM __inkwell_outbox_consumers "
                                          "ORDER BY sequence, name LIMIT 1"));
-  ABSL_ASSIGN_OR_RETURN(const bool found, slowest.Step());
-  if (!found) return request.through_sequence();
-  const uint64_t cursor = slowest.integer(0);
-  if (!request.has_through_sequence()) return cursor;
-  if (cursor < request.through_sequence()) response.set_held_by(slowest.bytes(1));
-  return std::min(cursor, request.through_sequence());
+  ABSL_ASSIGN_OR_RETURN(const bool has_consumer, slowest.Step());
+  const bool has_bound = request.has_through_sequence() || request.has_older_than_ms();
+  if (!has_consumer && !has_bound) return absl::OkStatus();
+  const uint64_t wanted = request.has_through_sequence() ? request.through_sequence() : UINT64_MAX;
+  const uint64_t goal = has_consumer ? std::min<uint64_t>(wanted, slowest.integer(0)) : wanted;
+  const auto start = static_cast<int64_t>(response.pruned_through());
+  ABSL_ASSIGN_OR_RETURN(const PruningStep step, NextStep(connection, start, goal, newest_time));
+  if (has_bound && goal < wanted && (step.met_goal || !request.has_older_than_ms())) {
+    response.set_held_by(slowest.bytes(1));
+  }
+  response.set_pruned_through(step.end);
+  response.set_more(step.more);
+  if (step.end == start) return absl::OkStatus();
+  ABSL_RETURN_IF_ERROR(
+      connection.Run("DELETE FROM __inkwell_outbox WHERE sequence <= ?1", {step.end}).status());
+  return connection.Run("INSERT INTO __inkwell_outbox (sequence) VALUES (?1)", {step.end}).status();
 }
 
-absl::StatusOr<int64_t> EndOfStep(Connection& connection, int64_t start, int64_t goal) {
-  ABSL_ASSIGN_OR_RETURN(Statement rows,
-                        connection.Query("SELECT sequence, length(entry) FROM __inkwell_outbox "
-                                         "WHERE sequence > ?1 ORDER BY sequence",
-                                         {start}));
-  const int64_t last = std::min(goal, start + kEntriesPerStep);
-  int64_t end = start;
-  for (int64_t bytes = 0; end < last && bytes < kBytesPerStep; bytes += rows.integer(1)) {
-    ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
-    if (!found || rows.integer(0) >= last) return last;
-    end = rows.integer(0);
-  }
-  return end;
+// An index by time would slow each emit, so this goes through the ids in their own order.
+absl::Status ForgetIds(Connection& connection, std::string_view first, int64_t newest_time,
+                       v1::PruneOutboxResponse& response) {
+  ABSL_ASSIGN_OR_RETURN(
+      *response.mutable_resume_at(),
+      connection.QueryText(
+          "SELECT id FROM __inkwell_outbox_emissions WHERE id >= ?1 ORDER BY id LIMIT 1 OFFSET ?2",
+          {first, kIdsPerStep}));
+  response.set_more(!response.resume_at().empty());
+  const Cell end = response.more() ? Cell(response.resume_at()) : BlobView{"after all text"};
+  return connection
+      .Run(absl::StrCat("DELETE FROM __inkwell_outbox_emissions WHERE id >= ?1 AND id < ?2 AND ", kCommitTime,
+           " <= coalesce((SELECT min(?3, ", kCommitTime,
+           " - 1) FROM __inkwell_outbox ORDER BY sequence LIMIT 1 OFFSET 1), ?3)"),
+           {first, end, newest_time})
+      .status();
 }
 
 }  // namespace
@@ -46,17 +89,27 @@ absl::Status PruneOutbox(Connection& connection, const v1::PruneOutboxRequest& r
   const std::string& epoch = request.epoch().empty() ? extent.epoch : request.epoch();
   ABSL_RETURN_IF_ERROR(extent.CheckKnown(request.through_sequence(), epoch));
   if (!extent.installed()) return absl::OkStatus();
+  ABSL_RETURN_IF_ERROR(OutboxModule().Install(connection));
   response.set_pruned_through(extent.pruned_through);
-  ABSL_ASSIGN_OR_RETURN(const uint64_t goal, PruningGoal(connection, request, response));
-  if (goal <= extent.pruned_through) return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(const int64_t end,
-                        EndOfStep(connection, static_cast<int64_t>(extent.pruned_through),
-                                  static_cast<int64_t>(goal)));
-  response.set_pruned_through(end);
-  response.set_more(response.pruned_through() < goal);
-  ABSL_RETURN_IF_ERROR(
-      connection.Run("DELETE FROM __inkwell_outbox WHERE sequence <= ?1", {end}).status());
-  return connection.Run("INSERT INTO __inkwell_outbox VALUES (?1, NULL)", {end}).status();
+  if (!request.has_older_than_ms()) return PruneEntries(connection, request, INT64_MAX, response);
+  const uint64_t now = absl::ToUnixMillis(absl::Now());
+  const auto newest_time = static_cast<int64_t>(now - std::min(now, request.older_than_ms()));
+  ABSL_RETURN_IF_ERROR(PruneEntries(connection, request, newest_time, response));
+  if (!response.more()) return ForgetIds(connection, request.resume_at(), newest_time, response);
+  response.set_resume_at(request.resume_at());
+  return absl::OkStatus();
+}
+
+// If a step is rolled back, its ids wait for the next round.
+absl::AnyInvocable<absl::StatusOr<bool>(Connection&)> OutboxPruner(Duration retention) {
+  v1::PruneOutboxRequest request;
+  request.set_older_than_ms(retention / std::chrono::milliseconds(1));
+  return [request](Connection& connection) mutable -> absl::StatusOr<bool> {
+    v1::PruneOutboxResponse response;
+    ABSL_RETURN_IF_ERROR(PruneOutbox(connection, request, response));
+    request.set_resume_at(response.resume_at());
+    return response.more();
+  };
 }
 
 }  // namespace inkwell::storage

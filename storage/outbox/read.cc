@@ -24,7 +24,7 @@ absl::Status ReadEntries(Connection& connection, const OutboxExtent& extent, uin
   ABSL_RETURN_IF_ERROR(extent.CheckKept(after));
   if (after == extent.head) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(Statement rows,
-                        connection.Query("SELECT sequence, entry FROM __inkwell_outbox "
+                        connection.Query("SELECT * FROM __inkwell_outbox "
                                          "WHERE sequence > ?1 ORDER BY sequence",
                                          {static_cast<int64_t>(after)}));
   for (size_t bytes = kPageOverhead; entries.size() < max_entries;) {
@@ -39,6 +39,7 @@ absl::Status ReadEntries(Connection& connection, const OutboxExtent& extent, uin
       return kCorrupt("the outbox entry ", after, " is missing or damaged");
     }
     entry.set_sequence(after);
+    if (rows.column_count() > 2) entry.set_committed_at_ms(rows.integer(2));  // Since format 2.
   }
   return absl::OkStatus();
 }

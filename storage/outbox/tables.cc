@@ -37,7 +37,12 @@ const OwnModule& OutboxModule() {
     sequence INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID)",
         "CREATE TABLE __inkwell_outbox_epoch (epoch TEXT NOT NULL) STRICT",
-        "INSERT INTO __inkwell_outbox_epoch VALUES (lower(hex(randomblob(8))))"}});
+        "INSERT INTO __inkwell_outbox_epoch VALUES (lower(hex(randomblob(8))))"},
+       // Rows without a time count as committed at `timed_since_ms`.
+       {"ALTER TABLE __inkwell_outbox ADD COLUMN committed_at_ms INTEGER",
+        "ALTER TABLE __inkwell_outbox_emissions ADD COLUMN committed_at_ms INTEGER",
+        "ALTER TABLE __inkwell_outbox_epoch ADD COLUMN timed_since_ms INTEGER",
+        "UPDATE __inkwell_outbox_epoch SET timed_since_ms = unixepoch() * 1000"}});
   return kModule;
 }
 

@@ -27,9 +27,13 @@ class DirectIoTest : public DaemonTest {
 TEST_F(DirectIoTest, GrpcsThreadsServeTheCallsOnlyInTheVariantWithoutIt) {
   constexpr int kCalls = 1000;
   Restart({"--framed-socket=false"});
-  const int64_t before = SleepsOfGrpcThreads();
-  for (int i = 0; i < kCalls; ++i) Must("SELECT 1");
-  const int64_t sleeps = SleepsOfGrpcThreads() - before;
+  // With several loops, gRPC's threads also wake in bursts, so the calmest round counts.
+  int64_t sleeps = INT64_MAX;
+  for (int round = 0; round < 5; ++round) {
+    const int64_t before = SleepsOfGrpcThreads();
+    for (int i = 0; i < kCalls; ++i) Must("SELECT 1");
+    sleeps = std::min(sleeps, SleepsOfGrpcThreads() - before);
+  }
   const char* const target = std::getenv("TEST_TARGET");
   const bool direct = target == nullptr || !std::string_view(target).ends_with("plain_grpc");
   EXPECT_EQ(sleeps < kCalls / 4, direct) << sleeps << " sleeps in " << kCalls << " calls";

@@ -15,5 +15,6 @@ dependencies:
   - psycopg-c=3.2.3
   - asyncpg=0.31.0
   - gunicorn=25.3.0
+  - pyyaml
   - selenium=4.51.0
   - wheel=0.48.0

@@ -26,7 +26,12 @@ def package(daemon: Path, command: Path, extension: Path, directory: Path) -> Pa
         for source in Path("proto/inkwell").rglob("*.proto"):
             (tree / source.parent).mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, tree / source)
-        shutil.copytree("deploy/systemd", tree / "systemd")
+        unwanted = shutil.ignore_patterns("BUILD.bazel")
+        shutil.copytree("deploy", tree, ignore=unwanted, dirs_exist_ok=True)
+        shutil.copytree("docs", tree / "docs", ignore=unwanted)
+        for page in ("README.md", "CHANGELOG.md"):
+            shutil.copyfile(page, tree / page)
+        (tree / "deploy").symlink_to(".")  # For the manual's links.
         return write_tarball(tree, "inkwell", directory)
 
 

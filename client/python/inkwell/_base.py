@@ -1,6 +1,7 @@
 """What the blocking and the asyncio connections and cursors have in common."""
 
 from collections.abc import AsyncGenerator, Iterable
+from datetime import UTC, datetime
 from typing import Any, Protocol
 
 from inkwell import _channels, _native, errors, outbox, relations
@@ -107,7 +108,9 @@ class BaseConnection:
         async for page in self._messages("Subscribe", {"consumer": consumer}):
             for entry in page["entries"]:
                 envelopes = [outbox.Envelope(**envelope) for envelope in entry["envelopes"]]
-                yield outbox.Delivery(consumer, page["epoch"], entry["sequence"], envelopes)
+                time = entry["committed_at_ms"]
+                at = datetime.fromtimestamp(time / 1000, UTC) if time else None
+                yield outbox.Delivery(consumer, page["epoch"], entry["sequence"], envelopes, at)
 
     async def _query(
         self, relation: relations.Relation, parameters: dict[str, Any] | None, after: bytes | None

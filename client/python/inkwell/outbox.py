@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Self
 
 from inkwell import _json
@@ -34,6 +35,7 @@ class Delivery:
     epoch: str
     sequence: int
     envelopes: list[Envelope]
+    committed_at: datetime | None  # None for an entry of stored format 1.
 
     def acknowledgment(self) -> Call[None]:
         """Stores the consumer's cursor. To do that with writes, use Transaction.acknowledge."""

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "storage/engine/backup_mark.h"
 #include "storage/maintenance/vacuum.h"
 
 namespace inkwell::server {
@@ -31,6 +32,14 @@ absl::StatusOr<Plan> PlanVacuum(const Context& context, const v1::VacuumRequest&
     return context.engine.Checkpoint().status();
   };
   return Plan{Access::kOutsideTransaction, run};
+}
+
+// A read-only daemon creates no file. A reader does it, since the disk may be slow.
+absl::StatusOr<Plan> PlanRecordBackup(const Context& context, const v1::RecordBackupRequest& /*request*/, v1::RecordBackupResponse& /*response*/) {
+  if (context.engine.settings().read_only) return Plan{Access::kNone};
+  return Plan{Access::kRead, [&context](storage::Connection& connection) {
+    return connection.brief() ? storage::kNotBrief() : storage::MarkBackup(context.engine.path());
+  }};
 }
 
 }  // namespace inkwell::server

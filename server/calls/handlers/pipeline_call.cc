@@ -144,7 +144,7 @@ void PipelineCall::TakeCall(std::string_view bytes) {
   context.follows_pending_writes = running_.writes > 0;
   context.unsent_bytes = &replies_.unsent_bytes();
   if (bytes.size() <= kSmallMessage) {
-    const Operation::Outcome outcome = item->Start(bytes, kinds_, received_at_);
+    const Operation::Outcome outcome = item->Start(bytes, received_at_);
     return OnItemStarted(std::move(item), outcome);
   }
   state_ = State::kStartingAside;
@@ -153,7 +153,7 @@ void PipelineCall::TakeCall(std::string_view bytes) {
       bytes.size(), /*holds_others_up=*/sessions_.has_writer(),
       [this, &large, bytes](storage::QuickReader& reader) {
         large.handler_context().reader = &reader;
-        return large.Start(bytes, kinds_, received_at_);
+        return large.Start(bytes, received_at_);
       },
       [this, item = std::move(item)](const Operation::Outcome& outcome) mutable {
         state_ = State::kTakingCalls;

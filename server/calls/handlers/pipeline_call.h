@@ -61,7 +61,6 @@ class PipelineCall final : public Call, private PipelineItem::Owner {
   void FlushIfDue(bool more_to_come);
   bool HasRoom() const;
 
-  const std::vector<PipelineItem::Kind> kinds_ = PipelineItem::KindsOf(loop().shared().routes);
   State state_ = State::kAwaitingMessage;
   std::bitset<4> advances_;  // By Loop::When: those that are on their way.
 

@@ -14,19 +14,7 @@ uint64_t SalvageId(std::string_view call) {
 
 }  // namespace
 
-std::vector<PipelineItem::Kind> PipelineItem::KindsOf(const Routes& routes) {
-  std::vector<Kind> kinds;
-  const auto& requests = *v1::Call::descriptor()->FindOneofByName("request");
-  for (int i = 0; i < requests.field_count(); ++i) {
-    const auto* field = requests.field(i);
-    kinds.resize(std::max<size_t>(kinds.size(), field->number() + 1));
-    kinds[field->number()] = {routes.FindUnary(field->message_type()), field,
-                              v1::Reply::descriptor()->FindFieldByName(field->name())};
-  }
-  return kinds;
-}
-
-Operation::Outcome PipelineItem::Start(std::string_view wire, std::span<const Kind> kinds,
+Operation::Outcome PipelineItem::Start(std::string_view wire,
                                        storage::TimePoint received_at) {
   auto& request = *google::protobuf::Arena::Create<v1::Call>(&arena());
   if (absl::Status parsed = Parse(wire, request); !parsed.ok()) {
@@ -44,7 +32,7 @@ Operation::Outcome PipelineItem::Start(std::string_view wire, std::span<const Ki
     bytes = charge().bytes();
     return std::nullopt;
   }
-  const Kind& kind = kinds[request.request_case()];
+  const Routes::Pipelined& kind = call().loop().shared().routes.pipelined(request.request_case());
   if (kind.route == nullptr) {
     return storage::kInvalidRequest("the call has no request that this daemon knows");
   }

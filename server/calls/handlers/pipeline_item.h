@@ -23,19 +23,11 @@ class PipelineItem final : public Operation {
     ~Owner() = default;
   };
 
-  // How each field of v1::Call's `request` is served, by its number.
-  struct Kind {
-    const Route* route = nullptr;
-    const google::protobuf::FieldDescriptor* request = nullptr;
-    const google::protobuf::FieldDescriptor* response = nullptr;
-  };
-  static std::vector<Kind> KindsOf(const Routes& routes);
-
   PipelineItem(Call& stream, Owner& owner) : Operation(stream), owner_(owner) {}
 
   // Parses the v1::Call in `wire`, and goes on as Operation::Start. A SQL request or a cancel is
   // left for the stream.
-  Outcome Start(std::string_view wire, std::span<const Kind> kinds, storage::TimePoint received_at);
+  Outcome Start(std::string_view wire, storage::TimePoint received_at);
 
   uint64_t id() const { return id_; }
   bool is_cancel() const { return request_ != nullptr && request_->has_cancel(); }

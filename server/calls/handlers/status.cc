@@ -39,6 +39,9 @@ void ReportActivity(const storage::Engine& engine, v1::GetStatusResponse& respon
   response.set_open_write_transactions(now.open_write_transactions);
   response.set_open_read_transactions(now.open_read_transactions);
   response.set_oldest_reader_ms(now.oldest_reader / kMillisecond);
+  if (now.position) response.set_position(*now.position);
+  response.set_position_age_ms(now.position_age / kMillisecond);
+  if (now.backup_age) response.set_backup_age_ms(*now.backup_age / kMillisecond);
 }
 
 absl::Status ReportModules(storage::Connection& connection, v1::GetStatusResponse& response) {
@@ -62,6 +65,12 @@ absl::StatusOr<Plan> PlanGetStatus(const Context& context, const v1::GetStatusRe
   // With the planner's longer budget, since a read that is not brief would wait for the pool.
   // Migrations sync alone, so their history is always durable.
   const std::optional<absl::Status> outcome = context.reader->TryCompile(report);
+  if (context.engine.settings().follow && outcome != absl::OkStatus()) {
+    // The position matters most when the file cannot be read, so only the modules are left out.
+    ReportConfiguration(context, response);
+    ReportActivity(context.engine, response);
+    return Plan{Access::kNone};
+  }
   if (!outcome) return Plan{Access::kRead, report};
   ABSL_RETURN_IF_ERROR(*outcome);
   return Plan{Access::kNone};

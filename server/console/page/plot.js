@@ -3,7 +3,7 @@ import { element } from "./dom.js";
 const POINTS = 120;
 const SVG = "http://www.w3.org/2000/svg";
 
-/** The last two minutes of one measure, on a scale from zero to its peak. */
+/** Up to two minutes of one measure, on a scale from zero to its peak. */
 export class Plot {
   /** @type {number[]} */
   #values = [];
@@ -36,8 +36,8 @@ export class Plot {
   add(value) {
     this.#values = [...this.#values, value].slice(-POINTS);
     const peak = Math.max(...this.#values);
-    const first = POINTS - this.#values.length;
-    const points = this.#values.map((each, index) => `${first + index},${1 - each / (peak || 1)}`);
+    const step = (POINTS - 1) / Math.max(1, this.#values.length - 1);
+    const points = this.#values.map((each, index) => `${index * step},${1 - each / (peak || 1)}`);
     this.#line.setAttribute("points", points.join(" "));
     this.#latest.textContent = this.#format(value);
     this.#peak.textContent = `Peak ${this.#format(peak)}`;

@@ -7,7 +7,7 @@ const MEASURED_UNASKED = 64 * 1024 * 1024;
 
 const NAMES = `
   SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'
-  ORDER BY name GLOB '__inkwell_*', name COLLATE NOCASE`;
+  ORDER BY name GLOB '_*', name COLLATE NOCASE`;
 
 const COLUMNS = `
   SELECT name, type, iif(pk, 'primary key', iif("notnull", 'not null', '')) AS rule,

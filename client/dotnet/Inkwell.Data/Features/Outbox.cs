@@ -31,7 +31,10 @@ public sealed class Outbox
             foreach (var entry in page.Entries)
             {
                 // Sequences have no gaps, so the first entry follows the cursor that the stream began at.
-                yield return new(start.Consumer, page.Epoch, entry.Sequence, previous ?? entry.Sequence - 1, entry.Envelopes);
+                yield return new(start.Consumer, page.Epoch, entry.Sequence, previous ?? entry.Sequence - 1, entry.Envelopes)
+                {
+                    CommittedAt = entry.CommittedAtMs == 0 ? null : DateTimeOffset.FromUnixTimeMilliseconds(entry.CommittedAtMs),
+                };
                 previous = entry.Sequence;
             }
         }
@@ -68,5 +71,8 @@ public sealed class Outbox
 /// <summary>The envelopes of one outbox entry, and its place.</summary>
 public sealed record Delivery(string Consumer, string Epoch, ulong Sequence, ulong PreviousSequence, IReadOnlyList<Envelope> Envelopes)
 {
+    /// <summary>By the daemon's clock. Null for an entry of stored format 1.</summary>
+    public DateTimeOffset? CommittedAt { get; init; }
+
     internal AcknowledgeRequest Acknowledgment() => new() { Consumer = Consumer, Epoch = Epoch, Sequence = Sequence };
 }

@@ -1,0 +1,9 @@
+import pytest
+
+from replicas.cluster import Cluster
+
+
+@pytest.fixture
+def cluster():
+    with Cluster() as running:
+        yield running
