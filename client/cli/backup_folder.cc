@@ -28,7 +28,7 @@ std::string NewBackupIn(const std::filesystem::path& folder) {
 absl::Status RemoveOlderBackups(const std::filesystem::path& newest, size_t count) try {
   namespace fs = std::filesystem;
   std::set<fs::path, std::greater<>> others;
-  for (const fs::path file : fs::directory_iterator(fs::absolute(newest).parent_path())) {
+  for (const fs::path& file : fs::directory_iterator(fs::absolute(newest).parent_path())) {
     if (file.filename() != newest.filename() && IsBackupName(file.filename())) others.insert(file);
   }
   for (const fs::path& file : others | std::views::drop(count - 1)) fs::remove(file);

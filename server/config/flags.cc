@@ -231,8 +231,7 @@ std::expected<Flags, int> ParseFlags(int argc, char** argv) {
                  "Where to listen: unix:PATH or HOST:PORT, comma-separated")
       ->type_name("ADDRESS")
       ->delimiter(',')
-      ->default_str("")
-      ->required();
+      ->default_str(flags.listen.front());
   app.add_option("--log-level", flags.log_level, "The least severe messages to log")
       ->transform(CLI::IsMember({"debug", "info", "warn", "error"}, CLI::ignore_case));
   app.add_option("--log-format", flags.log_format, "How to write each line of the log")

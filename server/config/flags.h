@@ -15,7 +15,7 @@ namespace inkwell::server {
 
 struct Flags {
   std::string database;
-  std::vector<std::string> listen;
+  std::vector<std::string> listen = {"unix:inkwell.sock"};  // Where the command looks.
   std::string http_listen;
   std::vector<std::string> http_allow_origins;
   mode_t socket_mode = 0600;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/match.h>
 #include <absl/status/statusor.h>
 
 #include <memory>
@@ -50,14 +51,15 @@ class DefinitionStore {
     return entry.parsed;
   }
 
-  // In order of their names.
-  absl::StatusOr<std::vector<Definition>> List(Connection& connection) const {
+  // In order of their names. Only those whose bytes hold `text`, in any case, are parsed and given.
+  absl::StatusOr<std::vector<Definition>> List(Connection& connection, std::string_view text = "") const {
     std::vector<Definition> all;
     ABSL_ASSIGN_OR_RETURN(const bool installed, module_.IsInstalled(connection));
     if (!installed) return all;
     ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query(absl::StrCat("SELECT definition FROM ",
                                                                         table_, " ORDER BY name")));
     ABSL_RETURN_IF_ERROR(rows.ForEachRow([&]() -> absl::Status {
+      if (!absl::StrContainsIgnoreCase(rows.bytes(0), text)) return absl::OkStatus();
       ABSL_ASSIGN_OR_RETURN(Definition definition, Definition::Parse(rows.bytes(0)));
       all.push_back(std::move(definition));
       return absl::OkStatus();

@@ -51,7 +51,7 @@ absl::Status FillRevisionFromRows(Connection& connection, std::string_view table
 }
 
 absl::Status CheckTableIsFree(Connection& connection, const Mapping& mapping) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Mapping> all, MappingStore().List(connection));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Mapping> all, MappingStore().List(connection, mapping.table()));
   for (const Mapping& other : all) {
     if (other.name() != mapping.name() && absl::EqualsIgnoreCase(other.table(), mapping.table())) {
       return kMappingExists("the table \"", mapping.table(), "\" holds ", other.name());
@@ -71,7 +71,9 @@ absl::Status CreateTable(Connection& connection, const Mapping& mapping, std::st
   }
   Migrations plan;
   *plan.Add() = InitialMigration(mapping);
-  return ApplyMigrations(connection, module, plan).status();
+  ABSL_RETURN_IF_ERROR(ApplyMigrations(connection, module, plan).status());
+  // It is no part of the migration, whose text must be that of the .NET adapter.
+  return mapping.partitioned() ? connection.Run(IndexOfIds(mapping)).status() : absl::OkStatus();
 }
 
 absl::Status CheckReplacement(const Mapping& stored, const Mapping& mapping,

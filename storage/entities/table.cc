@@ -78,6 +78,11 @@ v1::Migration InitialMigration(const Mapping& mapping, std::string_view field_li
   return migration;
 }
 
+std::string IndexOfIds(const Mapping& mapping) {
+  return absl::StrCat("CREATE INDEX IF NOT EXISTS ", QuoteIdentifier(mapping.table() + "__by_id"), " ON ",
+                      QuoteIdentifier(mapping.table()), " (", QuotedColumn(mapping, mapping.identity_index()), ")");
+}
+
 Mapping::Sql StatementsFor(const Mapping& mapping) {
   const size_t count = mapping.fields().size();
   std::vector<std::string> columns;

@@ -30,6 +30,9 @@ v1::Migration InitialMigration(const Mapping& mapping, std::string_view field_li
 //   list                takes the id to start after and the partition, or ""; gives rows
 //
 // A write changes nothing if its condition fails or the row has another graph or shape.
+// The statement that lets an id be found without its partition.
+std::string IndexOfIds(const Mapping& mapping);
+
 Mapping::Sql StatementsFor(const Mapping& mapping);
 
 // Fails with kSchemaDiffers unless the live table has just the mapping's columns, in any order, and

@@ -84,12 +84,12 @@ def test_a_read_sees_each_update_at_once(updater, follower):
 
 
 def test_a_subscriber_is_woken(updater, follower):
-    updater.db.transaction().emit(inkwell.Envelope("first", "t", b"")).commit()
+    updater.db.run(inkwell.Transaction().emit(inkwell.Envelope("first", "t", b"")))
     updater.update("SELECT 1")
     tail = subprocess.Popen([COMMAND, "outbox", "tail"], cwd=follower.directory, stdout=subprocess.PIPE)
     try:
         assert b"first" in tail.stdout.readline()
-        updater.db.transaction().emit(inkwell.Envelope("second", "t", b"")).commit()
+        updater.db.run(inkwell.Transaction().emit(inkwell.Envelope("second", "t", b"")))
         updater.update("SELECT 1")
         assert b"second" in tail.stdout.readline()
     finally:

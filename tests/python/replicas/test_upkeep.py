@@ -47,7 +47,7 @@ def test_accepting_bad_rows_accepts_no_damage(daemon, db, tmp_path):
 
 
 def emit(db, *ids):
-    db.transaction().emit(*(inkwell.Envelope(each, "t", b"") for each in ids)).commit()
+    db.run(inkwell.Transaction().emit(*(inkwell.Envelope(each, "t", b"") for each in ids)))
 
 
 def make_older(daemon, hours):
