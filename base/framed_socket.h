@@ -1,4 +1,4 @@
-// The frames in which a call travels on a framed socket; see docs/framed-socket.md.
+// The frames in which a call travels on a framed socket; see docs/internals/framed-socket.md.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// The Inkwell client library. See docs/client.md.
+// The Inkwell client library. See docs/guides/cpp.md.
 #pragma once
 
 #include <absl/functional/any_invocable.h>

@@ -1,4 +1,4 @@
-// Builders of entity mappings, entities and their requests. See docs/entities.md.
+// Builders of entity mappings, entities and their requests. See docs/reference/entities.md.
 //
 //   Registration(MappingOf("runs", {ContractFor("Id", v1::SCALAR_KIND_STRING), ...}, "Id"))
 //   Upsert("runs", {IfToken(EntityOf({{"Id", "r1"}, {"Rows", 12}}, /*version=*/2), token)})

@@ -37,7 +37,9 @@ absl::StatusOr<v1::VacuumResponse> Client::Vacuum(CallOptions options) {
 }
 
 absl::Status Client::RecordBackup(CallOptions options) {
-  return dispatcher_->Await<v1::RecordBackupResponse>(kRecordBackup, v1::RecordBackupRequest(), options).status();
+  return dispatcher_
+      ->Await<v1::RecordBackupResponse>(kRecordBackup, v1::RecordBackupRequest(), options)
+      .status();
 }
 
 std::unique_ptr<Stream<v1::BackupResponse>> Client::Backup(CallOptions options) {

@@ -1,4 +1,4 @@
-// Builders of relation queries, and the rows that they give. See docs/relations.md.
+// Builders of relation queries, and the rows that they give. See docs/reference/relations.md.
 //
 //   using namespace inkwell::rel;
 //   auto prices = Table("p", "prices", {Required("id", v1::SCALAR_KIND_INT64), ...}, {"id"});

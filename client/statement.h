@@ -57,7 +57,7 @@ v1::Value ToValue(const T& from) {
   return value;
 }
 
-// Values of the exact kinds, which the daemon checks. docs/values.md gives their forms.
+// Values of the exact kinds, which the daemon checks. docs/reference/values.md gives their forms.
 inline v1::Value DecimalValue(std::string_view text) {
   v1::Value value;
   value.set_decimal(text);

@@ -79,14 +79,16 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(const Flags& flags) {
       std::min<storage::Duration>(flags.settings.idempotency_key_lifetime, std::chrono::minutes(1)),
       storage::RemoveExpiredKeys);
   if (const std::optional<storage::Duration> retention = flags.settings.outbox_retention) {
-    daemon->engine_->AddChore("pruning the outbox", std::min<storage::Duration>(*retention / 10, std::chrono::hours(1)),
+    daemon->engine_->AddChore("pruning the outbox",
+                              std::min<storage::Duration>(*retention / 10, std::chrono::hours(1)),
                               storage::OutboxPruner(*retention));
   }
   if (flags.settings.follow) {
-daemon->follower_ = std::jthread([self = daemon.get()](const std::stop_token& stop) {
-for (; !stop.stop_requested(); std::this_thread::sleep_for(storage::kTick)) self->FollowDatabase();
-});
-}
+    daemon->follower_ = std::jthread([self = daemon.get()](const std::stop_token& stop) {
+      for (; !stop.stop_requested(); std::this_thread::sleep_for(storage::kTick))
+        self->FollowDatabase();
+    });
+  }
   storage::RelayChore<storage::StatisticsRefresh>::Add(
       *daemon->engine_, "refreshing the planner's statistics", storage::kStatisticsInterval);
   if (daemon->metrics_) daemon->metrics_->Publish(*daemon->engine_);

@@ -128,7 +128,8 @@ class EngineGauges final : public prometheus::Collectable {
       set("inkwell_position_age_seconds", "How long ago that came", InSeconds(now.position_age));
     }
     if (now.backup_age) {
-      set("inkwell_backup_age_seconds", "Since the last scheduled backup", InSeconds(*now.backup_age));
+      set("inkwell_backup_age_seconds", "Since the last scheduled backup",
+          InSeconds(*now.backup_age));
     }
     const v1::ListConsumersResponse outbox = AwaitConsumers(engine_);
     for (const v1::Consumer& consumer : outbox.consumers()) {

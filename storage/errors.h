@@ -1,4 +1,5 @@
-// The named causes of failure. The reasons are part of the API: docs/errors.md lists them.
+// The named causes of failure. The reasons are part of the API: docs/reference/errors.md lists
+// them.
 #pragma once
 
 #include "base/error.h"

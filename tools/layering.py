@@ -1,4 +1,4 @@
-"""Checks the product's #includes against the "Layout" table of docs/architecture.md.
+"""Checks the product's #includes against the "Layout" table of docs/internals/architecture.md.
 
 Usage: layering.py ROOT
 """
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-TABLE = "docs/architecture.md"
+TABLE = "docs/internals/architecture.md"
 MESSAGES = "inkwell/"  # Where the headers that are generated from proto/ appear.
 GRPC = "gRPC"
 GRPC_INTERNAL = "grpc::internal"

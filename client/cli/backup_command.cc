@@ -58,7 +58,8 @@ absl::Status JudgeFindings(const v1::CheckResponse& checked, const BackupArgumen
     std::cerr << "inkwell: finding: " << Printable(finding) << '\n';
   }
   if (checked.findings().empty() || arguments.accept_findings) return absl::OkStatus();
-  if (arguments.accept_bad_rows && std::ranges::all_of(checked.findings(), storage::IsAboutBadRows)) {
+  if (arguments.accept_bad_rows &&
+      std::ranges::all_of(checked.findings(), storage::IsAboutBadRows)) {
     return absl::OkStatus();
   }
   return storage::kCheckFailed("no file was written; --accept-findings writes it nonetheless");
@@ -109,7 +110,8 @@ absl::Status RunBackup(const BackupArguments& arguments, Session& session) {
   ABSL_RETURN_IF_ERROR(staged->Publish());
   if (arguments.keep > 0) {
     ABSL_RETURN_IF_ERROR(RemoveOlderBackups(file, arguments.keep));
-    ABSL_RETURN_IF_ERROR(WithContext(session.client.RecordBackup(session.call), "the backup is stored, but not recorded"));
+    ABSL_RETURN_IF_ERROR(WithContext(session.client.RecordBackup(session.call),
+                                     "the backup is stored, but not recorded"));
   }
   v1::StatementResult report = NewReport({"file", "bytes", "sha256"});
   *report.add_rows() = BatchRow(Excerpt(file, 4 * storage::kKiB),
@@ -140,8 +142,11 @@ void AddBackupCommands(Commands& commands, CLI::App& app) {
   backup.add_option("file", arguments->backup, "A new file on this machine")
       ->type_name("FILE")
       ->required();
-  backup.add_option("--keep", arguments->keep, "FILE is a folder: add a backup, keep the newest N, and record it")
-      ->type_name("N")->check(CLI::Range(1, 100'000).description(""));
+  backup
+      .add_option("--keep", arguments->keep,
+                  "FILE is a folder: add a backup, keep the newest N, and record it")
+      ->type_name("N")
+      ->check(CLI::Range(1, 100'000).description(""));
   CLI::App& restore =
       commands.AddOffline(app, "restore", "Make a new database from a backup, without a daemon",
                           [=] { return RunRestore(*arguments); });

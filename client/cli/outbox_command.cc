@@ -90,7 +90,8 @@ absl::Status OutboxPrune(const OutboxArguments& arguments, Session& session) {
   if (arguments.age) {
     absl::Duration age;
     if (!absl::ParseDuration(*arguments.age, &age) || age < absl::ZeroDuration()) {
-      return kBadArgument("--older-than takes a duration such as 30m or 720h, not '", *arguments.age, "'");
+      return kBadArgument("--older-than takes a duration such as 30m or 720h, not '",
+                          *arguments.age, "'");
     }
     request.set_older_than_ms(absl::ToInt64Milliseconds(age));
   }
@@ -129,9 +130,13 @@ void AddOutboxCommand(Commands& commands, CLI::App& app) {
       .add_option("consumer", arguments->consumer, "Its name")
       ->type_name("NAME")
       ->required();
-  CLI::App& prune = add("prune", "Remove the entries that every named consumer has acknowledged", OutboxPrune);
+  CLI::App& prune =
+      add("prune", "Remove the entries that every named consumer has acknowledged", OutboxPrune);
   prune.add_option("--through", arguments->sequence, "Stop at this entry")->type_name("SEQUENCE");
-  prune.add_option("--older-than", arguments->age, "Only those of this age, and their emission ids too")->type_name("DURATION");
+  prune
+      .add_option("--older-than", arguments->age,
+                  "Only those of this age, and their emission ids too")
+      ->type_name("DURATION");
 }
 
 }  // namespace inkwell::cli

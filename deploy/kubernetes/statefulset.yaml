@@ -1,5 +1,5 @@
 # An application with Inkwell and Litestream as native sidecars (Kubernetes 1.29 or newer).
-# docs/deploy.md gives the ConfigMap and the Secrets that it needs.
+# docs/operations/deploy.md gives the ConfigMap and the Secrets that it needs.
 apiVersion: v1
 kind: Service
 metadata:

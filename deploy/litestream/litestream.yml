@@ -1,4 +1,4 @@
-# Litestream 0.5.18 or newer beside inkwelld; see docs/replicas.md. It takes two variables:
+# Litestream 0.5.18 or newer beside inkwelld; see docs/operations/replicas.md. It takes two variables:
 #   INKWELL_DATABASE        the daemon's file
 #   LITESTREAM_REPLICA_URL  where the copy goes, such as s3://bucket/prices or file:///mnt/prices
 

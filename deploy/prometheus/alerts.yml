@@ -1,4 +1,4 @@
-# Alert rules for daemons that Prometheus scrapes under the job "inkwell"; see docs/monitoring.md.
+# Alert rules for daemons that Prometheus scrapes under the job "inkwell"; see docs/operations/monitoring.md.
 groups:
   - name: inkwell
     rules:

@@ -1,4 +1,4 @@
-# For building the example on the C++ SDK; see docs/client.md.
+# For building the example on the C++ SDK; see docs/guides/cpp.md.
 cmake_minimum_required(VERSION 3.25)
 project(market_data CXX)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

@@ -151,7 +151,8 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
               "How long an idempotency key is kept; must outlast clients' deadlines");
 
   AddDuration(app, "--outbox-retention", settings.outbox_retention,
-              "Prune outbox entries and emission ids of this age; unset, they are kept", std::chrono::seconds(1));
+              "Prune outbox entries and emission ids of this age; unset, they are kept",
+              std::chrono::seconds(1));
 
   constexpr size_t kOneMessage = 512 * kMiB;
   AddSize(app, "--max-request-size", settings.max_request_size, "Largest request", kOneMessage);

@@ -90,7 +90,7 @@ void BatchRun::BuildChain(const absl::Status& room) {
   }
 }
 
-void BatchRun::Take(const v1::Reply& reply) {
+void BatchRun::Take(const v1::Reply& reply, const absl::Status& room) {
   if (!reply.has_sql()) return Refuse(ToStatus(reply.error()));
   const v1::SqlResponse& response = reply.sql();
   session_.state() = response.state();
@@ -102,6 +102,13 @@ void BatchRun::Take(const v1::Reply& reply) {
   }
   for (const v1::StatementResult& page : response.results()) {
     const bool is_final = &page == &*response.results().rbegin();
+    while (!chain_.at(position())->gives_result) SucceedWithoutResult();
+    const bool ran_last =
+        is_final && !response.has_error() && response.state().next_statement() == position() + 1;
+    if (!room.ok() && ran_last && page.has_packed_rows() && page.rows_changed() == 0) {
+      in_result_ = true;
+      return Refuse(room);
+    }
     // An error that names no statement has ended the last result.
     const bool cut = response.has_error() && !response.error().metadata().contains("statement");
     AddPage(page, !(is_final && (response.partial() || cut)));
@@ -112,10 +119,7 @@ void BatchRun::Take(const v1::Reply& reply) {
 }
 
 void BatchRun::AddPage(const v1::StatementResult& page, bool last) {
-  if (!std::exchange(in_result_, true)) {
-    while (!chain_.at(position())->gives_result) SucceedWithoutResult();
-    writer_.Begin(outcomes_.size(), page);
-  }
+  if (!std::exchange(in_result_, true)) writer_.Begin(outcomes_.size(), page);
   if (page.has_packed_rows() && request_.steps[outcomes_.size()].want_rows) {
     const PackedReader rows = PackedReader::Open(page.packed_rows()).value();
     v1::Row row;

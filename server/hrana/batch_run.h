@@ -23,7 +23,8 @@ class BatchRun {
   // The call to make next. It is null if this has only settled a step without one. While `room`
   // is a failure, steps that would give a result get that and do not run.
   const v1::Call* Next(const absl::Status& room);
-  void Take(const v1::Reply& reply);
+  // While `room` is a failure, a read that ends the reply gets that in place of its rows.
+  void Take(const v1::Reply& reply, const absl::Status& room);
   // In place of Take, if the call has not run.
   void Refuse(const absl::Status& failure);
 

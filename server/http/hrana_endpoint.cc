@@ -127,7 +127,7 @@ Async<> StreamTurn::Advance(hrana::BatchRun& run, absl::Status room) {
     stream_->call.reset();
     run.Refuse(answer.status());
   } else if (response.ParseFromString(*answer) && response.replies_size() == 1) {
-    run.Take(response.replies(0));
+    run.Take(response.replies(0), loop().memory().CheckRoom(2 * answer->size()));
   } else {
     broken_ = storage::kInternal("a call got no single reply");
   }

@@ -31,8 +31,8 @@ class HttpLoop final : public Loop {
 
   asio::io_context& context() { return context_; }
 
-  // For all that HTTP holds. Large calls wait for room in the other pool, so what is held for such a
-  // call must not be in it.
+  // For all that HTTP holds. Large calls wait for room in the other pool, so what is held for such
+  // a call must not be in it.
   MemoryPool& memory() const { return shared().unparsed; }
 
  private:

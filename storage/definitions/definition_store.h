@@ -1,8 +1,8 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/match.h>
 #include <absl/status/statusor.h>
+#include <absl/strings/match.h>
 
 #include <memory>
 #include <string>
@@ -52,7 +52,8 @@ class DefinitionStore {
   }
 
   // In order of their names. Only those whose bytes hold `text`, in any case, are parsed and given.
-  absl::StatusOr<std::vector<Definition>> List(Connection& connection, std::string_view text = "") const {
+  absl::StatusOr<std::vector<Definition>> List(Connection& connection,
+                                               std::string_view text = "") const {
     std::vector<Definition> all;
     ABSL_ASSIGN_OR_RETURN(const bool installed, module_.IsInstalled(connection));
     if (!installed) return all;

@@ -151,7 +151,8 @@ void Checkpointer::PauseForLitestream() {
   const TimePoint end = Clock::now() + kLitestreamPatience;
   const int paused_at = index_.frames();
   int failed_tries = 0;
-  for (int seen = paused_at; Clock::now() < end; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+  for (int seen = paused_at; Clock::now() < end;
+       std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     const int frames = index_.frames();
     if (frames < paused_at || !IsOpenInAnotherProcess(database_descriptor_)) return;
     // The first may have begun before the pause.

@@ -25,7 +25,8 @@ class CopySource : public ReadSource {
   const std::string& path() const { return path_; }
 
  protected:
-  CopySource(std::string path, const Settings& settings) : path_(std::move(path)), settings_(settings) {}
+  CopySource(std::string path, const Settings& settings)
+      : path_(std::move(path)), settings_(settings) {}
 
   const Settings& settings() const { return settings_; }
 

@@ -30,7 +30,8 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Open(const std::string& path,
                                                      WriterListeners listeners) {
   std::unique_ptr<Engine> engine(new Engine(settings));
   if (settings.read_only) {
-    ABSL_ASSIGN_OR_RETURN(engine->replica_, (settings.follow ? Follower::Open : Replica::Open)(path, engine->settings_));
+    ABSL_ASSIGN_OR_RETURN(engine->replica_, (settings.follow ? Follower::Open : Replica::Open)(
+                                                path, engine->settings_));
     engine->StartReadersAndTicker();
     return engine;
   }
@@ -52,7 +53,8 @@ absl::Status Engine::Start(const std::string& path, WriterListeners listeners) {
   ABSL_RETURN_IF_ERROR(syncs_.Watch(*write_connection_));
   ABSL_RETURN_IF_ERROR(syncs_.Watch(*connection));
   checkpointer_ = std::make_unique<Checkpointer>(std::move(connection), std::stoul(page_size),
-                                                 snapshots_, primary_->descriptor(), WalIndex(primary_->index_descriptor()));
+                                                 snapshots_, primary_->descriptor(),
+                                                 WalIndex(primary_->index_descriptor()));
   checkpointer_->Watch(*write_connection_);
   listeners.on_halt = [this, tell = std::move(listeners.on_halt)]() mutable {
     halted_ = true;

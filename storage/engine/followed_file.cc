@@ -36,7 +36,8 @@ absl::Status FollowedFile::Lease::Check() const {
 }
 
 // The watch comes first, so that it hears if the file is replaced after it was opened.
-absl::StatusOr<std::shared_ptr<FollowedFile>> FollowedFile::Open(const std::string& path, const Settings& settings) {
+absl::StatusOr<std::shared_ptr<FollowedFile>> FollowedFile::Open(const std::string& path,
+                                                                 const Settings& settings) {
   ABSL_ASSIGN_OR_RETURN(UpdateLog log, UpdateLog::Watch(path));
   ABSL_ASSIGN_OR_RETURN(std::shared_ptr<const DatabaseFile> file, DatabaseFile::Share(path));
   return std::make_shared<FollowedFile>(std::move(file), std::move(log), settings);
@@ -104,7 +105,8 @@ bool FollowedFile::CheckDetached() {
 void FollowedFile::Report(Statistics& statistics) const {
   absl::MutexLock lock(mutex_);
   statistics.position = log_.position();
-  statistics.position_age = std::max<Duration>(std::filesystem::file_time_type::clock::now() - log_.position_time(), {});
+  statistics.position_age =
+      std::max<Duration>(std::filesystem::file_time_type::clock::now() - log_.position_time(), {});
 }
 
 }  // namespace inkwell::storage

@@ -17,8 +17,8 @@
 
 namespace inkwell::storage {
 
-// One file that Litestream changes in place under SQLite's exclusive lock. The daemon has the shared
-// lock for as long as any lease is out. Thread-safe.
+// One file that Litestream changes in place under SQLite's exclusive lock. The daemon has the
+// shared lock for as long as any lease is out. Thread-safe.
 class FollowedFile : public std::enable_shared_from_this<FollowedFile> {
  public:
   // The file between two updates.
@@ -43,7 +43,8 @@ class FollowedFile : public std::enable_shared_from_this<FollowedFile> {
     const std::list<TimePoint>::iterator place_;
   };
 
-  static absl::StatusOr<std::shared_ptr<FollowedFile>> Open(const std::string& path, const Settings& settings);
+  static absl::StatusOr<std::shared_ptr<FollowedFile>> Open(const std::string& path,
+                                                            const Settings& settings);
 
   FollowedFile(std::shared_ptr<const DatabaseFile> file, UpdateLog log, const Settings& settings)
       : file_(std::move(file)), settings_(settings), log_(std::move(log)) {}

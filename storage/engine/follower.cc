@@ -12,19 +12,22 @@ constexpr Duration kLongestUpdate = std::chrono::seconds(3);
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<CopySource>> Follower::Open(const std::string& path, const Settings& settings) {
+absl::StatusOr<std::unique_ptr<CopySource>> Follower::Open(const std::string& path,
+                                                           const Settings& settings) {
   ABSL_ASSIGN_OR_RETURN(std::shared_ptr<FollowedFile> file, FollowedFile::Open(path, settings));
   return std::unique_ptr<CopySource>(new Follower(path, settings, std::move(file)));
 }
 
-ReadSource::Lease Follower::Connect(std::unique_ptr<Connection>& connection, Connection::Options options) {
+ReadSource::Lease Follower::Connect(std::unique_ptr<Connection>& connection,
+                                    Connection::Options options) {
   std::unique_ptr<FollowedFile::Lease> lease = current()->TryLease();
   if (!lease) {
     ABSL_RETURN_IF_ERROR(status());
     return kBusy("the copy is being updated");
   }
   if (!connection || connection->Local<SharedVersion>() != lease->version) {
-    const std::string uri = ImmutableFileUri(lease->version->file->descriptor(), lease->version->stamp);
+    const std::string uri =
+        ImmutableFileUri(lease->version->file->descriptor(), lease->version->stamp);
     ABSL_ASSIGN_OR_RETURN(connection, Connection::Open(uri, settings(), options));
     connection->Local<SharedVersion>() = lease->version;
   }
@@ -67,7 +70,9 @@ void Follower::TakeReplacement() {
 
 absl::Status Follower::status() const {
   if (current()->unavailable_for() < kLongestUpdate) return absl::OkStatus();
-  return kIoError("an update of this copy has not been completed, and it is not served until Litestream has done that or restored it again");
+  return kIoError(
+      "an update of this copy has not been completed, and it is not served until Litestream has "
+      "done that or restored it again");
 }
 
 std::shared_ptr<FollowedFile> Follower::current() const {

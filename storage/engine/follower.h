@@ -16,7 +16,8 @@ namespace inkwell::storage {
 // connections. Call Refresh every kTick.
 class Follower final : public CopySource {
  public:
-  static absl::StatusOr<std::unique_ptr<CopySource>> Open(const std::string& path, const Settings& settings);
+  static absl::StatusOr<std::unique_ptr<CopySource>> Open(const std::string& path,
+                                                          const Settings& settings);
 
   Lease Connect(std::unique_ptr<Connection>& connection, Connection::Options options) override;
   bool IsOutdated(Connection& connection) const override;

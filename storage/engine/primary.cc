@@ -97,7 +97,7 @@ void Primary::AbandonSidecars(bool wal_is_empty) {
 }
 
 ReadSource::Lease Primary::Connect(std::unique_ptr<Connection>& connection,
-                              Connection::Options options) {
+                                   Connection::Options options) {
   if (connection && displaced_ == nullptr) return nullptr;
   // SQLite opens by name, so the name must lead to our files both before and after.
   ABSL_RETURN_IF_ERROR(CheckInPlace());

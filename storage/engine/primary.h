@@ -35,8 +35,7 @@ class Primary final : public ReadSource {
   // file that is there, now or later. `wal_is_empty` says that the database is whole without them.
   void AbandonSidecars(bool wal_is_empty);
 
-  Lease Connect(std::unique_ptr<Connection>& connection,
-                       Connection::Options options) override;
+  Lease Connect(std::unique_ptr<Connection>& connection, Connection::Options options) override;
   bool IsOutdated(Connection& /*connection*/) const override { return false; }
 
   const std::string& path() const { return database_->path(); }

@@ -55,9 +55,9 @@ class QuickReader {
   std::optional<absl::Status> Try(Work work, Duration budget);
   absl::Status Connect();
   void EndSnapshot() {
- snapshot_.reset();
- lease_.reset();
-}
+    snapshot_.reset();
+    lease_.reset();
+  }
   bool HasSeenUnsynced() const { return !syncs_.IsDurable(syncs_.TicketOf(*connection_)); }
 
   std::unique_ptr<Connection> connection_;

@@ -154,8 +154,8 @@ absl::Status ReadPool::Run(Reader& reader, Job& job) {
   const auto check = [&]() -> absl::Status {
     ABSL_RETURN_IF_ERROR(snapshot.Check());
     if (lease && !job.may_hold_wal) {
-ABSL_RETURN_IF_ERROR(lease->Check());
-}
+      ABSL_RETURN_IF_ERROR(lease->Check());
+    }
     return job.Check(Clock::now(), drain_deadline_);
   };
   ABSL_RETURN_IF_ERROR(check());

@@ -27,8 +27,7 @@ class ReadSource {
   // Makes `connection`, which may be null, one to the file that is served now. Call it before each
   // snapshot, and keep the lease, if there is one, until that has ended. It fails while there is no
   // such file, and with kBusy if it is worth asking again in a moment.
-  virtual Lease Connect(std::unique_ptr<Connection>& connection,
-                               Connection::Options options) = 0;
+  virtual Lease Connect(std::unique_ptr<Connection>& connection, Connection::Options options) = 0;
 
   // Whether Connect would replace it.
   virtual bool IsOutdated(Connection& connection) const = 0;

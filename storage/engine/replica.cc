@@ -16,7 +16,7 @@ struct Replica::Copy {
 };
 
 absl::StatusOr<std::unique_ptr<CopySource>> Replica::Open(const std::string& path,
-                                                       const Settings& settings) {
+                                                          const Settings& settings) {
   std::unique_ptr<Replica> replica(new Replica(path, settings));
   absl::MutexLock lock(replica->mutex_);
   ABSL_ASSIGN_OR_RETURN(replica->current_, replica->OpenCopy());
@@ -36,7 +36,7 @@ absl::StatusOr<Replica::SharedCopy> Replica::OpenCopy() const {
 }
 
 ReadSource::Lease Replica::Connect(std::unique_ptr<Connection>& connection,
-                              Connection::Options options) {
+                                   Connection::Options options) {
   ABSL_RETURN_IF_ERROR(status());
   if (connection && !IsOutdated(*connection)) return nullptr;
   SharedCopy copy = current();

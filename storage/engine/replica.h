@@ -16,10 +16,9 @@ namespace inkwell::storage {
 class Replica final : public CopySource {
  public:
   static absl::StatusOr<std::unique_ptr<CopySource>> Open(const std::string& path,
-                                                       const Settings& settings);
+                                                          const Settings& settings);
 
-  Lease Connect(std::unique_ptr<Connection>& connection,
-                       Connection::Options options) override;
+  Lease Connect(std::unique_ptr<Connection>& connection, Connection::Options options) override;
   bool IsOutdated(Connection& connection) const override;
 
   bool Refresh() override;

@@ -27,7 +27,7 @@ Statistics Engine::GetStatistics() const {
                         .wal_bytes = SizeIfPresent(path() + "-wal"),
                         .open_write_transactions = write_sessions_,
                         .open_read_transactions = read_sessions_,
-.backup_age = AgeOfFile(BackupMarkOf(path()))};
+                        .backup_age = AgeOfFile(BackupMarkOf(path()))};
   if (replica_) replica_->Report(statistics);
   if (checkpointer_ && statistics.wal_bytes > settings_.max_wal_size) {
     statistics.wal_holder = checkpointer_->holder();

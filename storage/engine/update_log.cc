@@ -22,7 +22,8 @@ absl::StatusOr<UpdateLog> UpdateLog::Watch(const std::filesystem::path& database
   boost::scope::unique_fd events(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
   std::error_code error;
   const fs::path file = fs::weakly_canonical(fs::absolute(database, error), error);
-  if (!events || inotify_add_watch(events.get(), file.parent_path().c_str(), IN_MODIFY | IN_MOVE | IN_DELETE) < 0) {
+  if (!events || inotify_add_watch(events.get(), file.parent_path().c_str(),
+                                   IN_MODIFY | IN_MOVE | IN_DELETE) < 0) {
     return kCannotOpen("cannot watch the directory of ", database.string(), ": ",
                        std::generic_category().message(errno));
   }

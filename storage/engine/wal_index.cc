@@ -23,7 +23,8 @@ bool WalIndex::AnotherProcessIsBehind() const {
   for (int mark = 0; mark < kReadMarks; ++mark) {
     struct flock lock{.l_type = F_WRLCK, .l_start = kReadLocksOffset + mark, .l_len = 1};
     if (fcntl(descriptor_, F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) continue;
-    if (IntegerAt(mark == 0 ? kCopiedCountOffset : kReadMarksOffset + 4 * mark) < frames()) return true;
+    if (IntegerAt(mark == 0 ? kCopiedCountOffset : kReadMarksOffset + 4 * mark) < frames())
+      return true;
   }
   return false;
 }

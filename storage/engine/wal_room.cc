@@ -14,7 +14,9 @@ WalRoom WalRoom::Measure(const Settings& settings, int descriptor, size_t wal_by
     free = disk.f_bavail * disk.f_frsize;
     limit = std::min(limit, std::max(kLeastLimit, (free + wal_bytes) / 2));
   }
-  return {.usual = std::min(64 * kMiB, limit / 4), .limit = limit, .between_pauses = std::min(limit / 8, free / 256)};
+  return {.usual = std::min(64 * kMiB, limit / 4),
+          .limit = limit,
+          .between_pauses = std::min(limit / 8, free / 256)};
 }
 
 }  // namespace inkwell::storage

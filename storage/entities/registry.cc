@@ -51,7 +51,8 @@ absl::Status FillRevisionFromRows(Connection& connection, std::string_view table
 }
 
 absl::Status CheckTableIsFree(Connection& connection, const Mapping& mapping) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Mapping> all, MappingStore().List(connection, mapping.table()));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Mapping> all,
+                        MappingStore().List(connection, mapping.table()));
   for (const Mapping& other : all) {
     if (other.name() != mapping.name() && absl::EqualsIgnoreCase(other.table(), mapping.table())) {
       return kMappingExists("the table \"", mapping.table(), "\" holds ", other.name());

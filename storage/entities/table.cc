@@ -79,8 +79,9 @@ v1::Migration InitialMigration(const Mapping& mapping, std::string_view field_li
 }
 
 std::string IndexOfIds(const Mapping& mapping) {
-  return absl::StrCat("CREATE INDEX IF NOT EXISTS ", QuoteIdentifier(mapping.table() + "__by_id"), " ON ",
-                      QuoteIdentifier(mapping.table()), " (", QuotedColumn(mapping, mapping.identity_index()), ")");
+  return absl::StrCat("CREATE INDEX IF NOT EXISTS ", QuoteIdentifier(mapping.table() + "__by_id"),
+                      " ON ", QuoteIdentifier(mapping.table()), " (",
+                      QuotedColumn(mapping, mapping.identity_index()), ")");
 }
 
 Mapping::Sql StatementsFor(const Mapping& mapping) {

@@ -1,5 +1,5 @@
-// The SQL functions and collations for decimals and instants; see docs/exact-sql.md. Here as in
-// SQL, the letter case of their names is ignored.
+// The SQL functions and collations for decimals and instants; see docs/reference/exact-sql.md. Here
+// as in SQL, the letter case of their names is ignored.
 #pragma once
 
 #include <string_view>

@@ -1,4 +1,5 @@
-// Decides whether a compiled statement treats its exact values rightly; see docs/exact-sql.md.
+// Decides whether a compiled statement treats its exact values rightly; see
+// docs/reference/exact-sql.md.
 #pragma once
 
 #include <absl/functional/function_ref.h>

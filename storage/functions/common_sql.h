@@ -1,4 +1,5 @@
-// REGEXP, uuid() and generate_series(), which many programs add to SQLite; see docs/api.md.
+// REGEXP, uuid() and generate_series(), which many programs add to SQLite; see
+// docs/reference/api.md.
 #pragma once
 
 #include <string_view>

@@ -42,16 +42,17 @@ absl::Status AppendEntry(Connection& connection, const Envelopes& envelopes, std
   for (const v1::Envelope& envelope : envelopes) {
     ABSL_ASSIGN_OR_RETURN(
         const int64_t added,
-        connection.Run(
-            "INSERT OR IGNORE INTO __inkwell_outbox_emissions VALUES (?1, ?2, ?3, ?4)",
-            {envelope.emission_id(), std::exchange(digest, Null{}), std::exchange(token, Null{}), now}));
+        connection.Run("INSERT OR IGNORE INTO __inkwell_outbox_emissions VALUES (?1, ?2, ?3, ?4)",
+                       {envelope.emission_id(), std::exchange(digest, Null{}),
+                        std::exchange(token, Null{}), now}));
     if (added == 0) {
       return kEmissionExists("the emission id \"", Excerpt(envelope.emission_id()),
                              "\" has been used");
     }
   }
   connection.AnnounceCommit();
-  return connection.Run("INSERT INTO __inkwell_outbox VALUES (NULL, ?1, ?2)", {BlobView{entry}, now})
+  return connection
+      .Run("INSERT INTO __inkwell_outbox VALUES (NULL, ?1, ?2)", {BlobView{entry}, now})
       .status();
 }
 

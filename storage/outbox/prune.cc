@@ -26,7 +26,7 @@ absl::StatusOr<PruningStep> NextStep(Connection& connection, int64_t start, uint
   ABSL_ASSIGN_OR_RETURN(
       Statement rows,
       connection.Query(absl::StrCat("SELECT sequence, length(entry), ", kCommitTime,
-                       " FROM __inkwell_outbox WHERE sequence > ?1 ORDER BY sequence"),
+                                    " FROM __inkwell_outbox WHERE sequence > ?1 ORDER BY sequence"),
                        {start}));
   PruningStep step{start};
   for (int64_t bytes = 0;; bytes += rows.integer(1)) {
@@ -73,9 +73,9 @@ absl::Status ForgetIds(Connection& connection, std::string_view first, int64_t n
   response.set_more(!response.resume_at().empty());
   const Cell end = response.more() ? Cell(response.resume_at()) : BlobView{"after all text"};
   return connection
-      .Run(absl::StrCat("DELETE FROM __inkwell_outbox_emissions WHERE id >= ?1 AND id < ?2 AND ", kCommitTime,
-           " <= coalesce((SELECT min(?3, ", kCommitTime,
-           " - 1) FROM __inkwell_outbox ORDER BY sequence LIMIT 1 OFFSET 1), ?3)"),
+      .Run(absl::StrCat("DELETE FROM __inkwell_outbox_emissions WHERE id >= ?1 AND id < ?2 AND ",
+                        kCommitTime, " <= coalesce((SELECT min(?3, ", kCommitTime,
+                        " - 1) FROM __inkwell_outbox ORDER BY sequence LIMIT 1 OFFSET 1), ?3)"),
            {first, end, newest_time})
       .status();
 }

@@ -23,10 +23,9 @@ absl::Status ReadEntries(Connection& connection, const OutboxExtent& extent, uin
                          google::protobuf::RepeatedPtrField<v1::OutboxEntry>& entries) {
   ABSL_RETURN_IF_ERROR(extent.CheckKept(after));
   if (after == extent.head) return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(Statement rows,
-                        connection.Query("SELECT * FROM __inkwell_outbox "
-                                         "WHERE sequence > ?1 ORDER BY sequence",
-                                         {static_cast<int64_t>(after)}));
+  ABSL_ASSIGN_OR_RETURN(Statement rows, connection.Query("SELECT * FROM __inkwell_outbox "
+                                                         "WHERE sequence > ?1 ORDER BY sequence",
+                                                         {static_cast<int64_t>(after)}));
   for (size_t bytes = kPageOverhead; entries.size() < max_entries;) {
     ABSL_ASSIGN_OR_RETURN(const bool found, rows.Step());
     if (!found) break;

@@ -1,4 +1,5 @@
-// Documents as the .NET adapter stores and hashes them. docs/documents.md describes the forms.
+// Documents as the .NET adapter stores and hashes them. docs/reference/documents.md describes the
+// forms.
 #pragma once
 
 #include <absl/status/status.h>

@@ -19,7 +19,7 @@ absl::StatusOr<Cell> Encode(const v1::Value& value, std::string& scratch);
 // Sets `value` to the cell's own storage class.
 void Decode(const Cell& cell, v1::Value& value);
 
-// A valid contract, ready for many values. docs/values.md has the rules.
+// A valid contract, ready for many values. docs/reference/values.md has the rules.
 class Codec {
  public:
   // Fails with kInvalidRequest. The name is kept, but not checked.

@@ -1,4 +1,5 @@
-// Decides a Transition commit, and answers the two lookups. docs/transitions.md has the steps.
+// Decides a Transition commit, and answers the two lookups. docs/reference/transitions.md has the
+// steps.
 #pragma once
 
 #include <absl/status/status.h>

@@ -1,5 +1,5 @@
 // What makes two Transitions equal. These hashes are stored, so their input never changes:
-// docs/transitions.md defines it.
+// docs/reference/transitions.md defines it.
 #pragma once
 
 #include <string>

@@ -30,6 +30,7 @@ const std::map<std::string, Least, std::less<>> kLeastRole = {
     {"AdminService.ListStatements", kAdministrator},
     {"AdminService.ListTables", kAnyReader},
     {"AdminService.Vacuum", kAdministrator},
+    {"AdminService.RecordBackup", kAdministrator},
     {"CommitService.Commit", kWriter},
     {"CommitService.GetItem", kAnyReader},
     {"CommitService.Reconcile", kAnyReader},

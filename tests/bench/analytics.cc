@@ -1,4 +1,5 @@
-// The queries of docs/analytics.md, as that page has them, on 1,000 prices of each of 500 symbols.
+// The queries of docs/guides/analytics.md, as that page has them, on 1,000 prices of each of 500
+// symbols.
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/substitute.h>
@@ -70,7 +71,7 @@ constexpr char kFillListings[] = R"(
     INSERT INTO listing SELECT CASE WHEN n = 0 THEN 'ACME' ELSE 'S' || (1000 + n) END FROM series)";
 
 absl::StatusOr<std::vector<std::string>> ScriptsOfPage(std::string_view marker) {
-  ABSL_ASSIGN_OR_RETURN(const std::string page, ReadWholeFile("docs/analytics.md"));
+  ABSL_ASSIGN_OR_RETURN(const std::string page, ReadWholeFile("docs/guides/analytics.md"));
   std::vector<std::string> scripts = absl::StrSplit(page, absl::StrCat("<<'", marker, "'\n"));
   scripts.erase(scripts.begin());
   for (std::string& script : scripts) script.resize(script.find(absl::StrCat(";\n", marker, "\n")));

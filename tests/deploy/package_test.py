@@ -45,14 +45,8 @@ class PackageTest(ProcessTest):
         self.await_log(self.spawn(*image.command("/some where/else/bin/inkwelld")), "serving")
         inkwell = image.command("/some where/else/bin/inkwell")
         (self.directory / "inkwell.sock").symlink_to(image.path("/run/inkwell/inkwell.sock"))
-        script = "".join(examples_of("README.md")).replace("./dev grpcurl", "grpcurl")
-        self.succeed(
-            "bash", "-euc", script.replace("bazel-bin/client/inkwell", shlex.join(inkwell))
-        )
-        self.assertEqual(
-            self.succeed(*inkwell, "sql", "--format", "json", "SELECT close FROM price"),
-            '{"close":"10.50"}\n{"close":"10.75"}\n',
-        )
+        script = "".join(examples_of("README.md")).replace("inkwell", shlex.join(inkwell))
+        self.assertIn("2  0.30", self.succeed("bash", "-euc", script))
 
     def test_the_extension_loads_from_where_it_is_unpacked(self):
         image = self.image()

@@ -1,4 +1,4 @@
-"""The Python example of docs/other-languages.md, with stubs generated as that page says."""
+"""The Python example of docs/guides/other-languages.md, with stubs generated as that page says."""
 
 import os
 from pathlib import Path
@@ -26,7 +26,7 @@ class PythonClientTest(ProcessTest):
         self.succeed(COMMAND, "sql", "CREATE TABLE price (symbol TEXT, close TEXT) STRICT")
 
     def run_example(self, token):
-        script = "".join(examples_of("docs/other-languages.md"))
+        script = "".join(examples_of("docs/guides/other-languages.md"))
         variables = {**os.environ, "INKWELL_ADDRESS": self.address, "INKWELL_TOKEN": token}
         return self.attempt("bash", "-euc", script, env=variables)
 

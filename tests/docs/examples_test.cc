@@ -64,33 +64,21 @@ class ManualTest : public testing::Test {
   std::unique_ptr<Process> daemon_;
 };
 
-TEST_F(ManualTest, TheReadmeExampleCommitsOnceAndARepeatLeavesNothing) {
-  RunExamples("README.md");
-  const Outcome repeat = Shell(BlocksAfter("<!-- example -->", ReadFile("README.md"))[1]);
-  EXPECT_THAT(repeat.err, testing::HasSubstr("EXPECTATION_FAILED"));
-  EXPECT_EQ(Shell("inkwell sql --format json 'SELECT payload, close, version, "
-                  "(SELECT count(*) FROM payload) AS payloads FROM price, checkpoint'")
-                .out,
-            R"({"payload":1,"close":"10.50","version":2,"payloads":2})"
-            "\n"
-            R"({"payload":2,"close":"10.75","version":2,"payloads":2})"
-            "\n");
-}
-
-TEST_F(ManualTest, TheExactSqlExampleRuns) { RunExamples("docs/exact-sql.md"); }
-TEST_F(ManualTest, TheAnalyticsPageRuns) { RunExamples("docs/analytics.md"); }
-TEST_F(ManualTest, TheSqlSessionExampleRuns) { RunExamples("docs/sql-sessions.md"); }
-TEST_F(ManualTest, TheValuesExampleRuns) { RunExamples("docs/values.md"); }
-TEST_F(ManualTest, TheImportAndDumpExamplesRun) { RunExamples("docs/import-export.md"); }
+TEST_F(ManualTest, TheReadmeExampleRuns) { RunExamples("README.md"); }
+TEST_F(ManualTest, TheExactSqlExampleRuns) { RunExamples("docs/reference/exact-sql.md"); }
+TEST_F(ManualTest, TheAnalyticsPageRuns) { RunExamples("docs/guides/analytics.md"); }
+TEST_F(ManualTest, TheSqlSessionExampleRuns) { RunExamples("docs/reference/sql-sessions.md"); }
+TEST_F(ManualTest, TheValuesExampleRuns) { RunExamples("docs/reference/values.md"); }
+TEST_F(ManualTest, TheImportAndDumpExamplesRun) { RunExamples("docs/guides/import-export.md"); }
 
 TEST_F(ManualTest, TheRelationsExampleFindsLatestPricesAndExactNotionals) {
-  RunExamples("docs/relations.md");
+  RunExamples("docs/reference/relations.md");
 }
 
-TEST_F(ManualTest, ABackupIsRestoredInARehearsal) { RunExamples("docs/operations.md"); }
+TEST_F(ManualTest, ABackupIsRestoredInARehearsal) { RunExamples("docs/operations/upkeep.md"); }
 
 TEST_F(ManualTest, TheRebuildRecipeKeepsChildrenViewsTriggersAndTheCounter) {
-  RunExamples("docs/migrations.md");
+  RunExamples("docs/guides/migrations.md");
 }
 
 TEST_F(ManualTest, TheMarketDataExampleRunsAndARerunChangesNothing) {

@@ -17,7 +17,7 @@ using storage::kIoError;
 using storage::kOutOfMemory;
 using storage::kWriterHalted;
 
-// A fault, and the errors that docs/errors.md allows for it.
+// A fault, and the errors that docs/reference/errors.md allows for it.
 struct Hazard {
   std::string name;
   Fault fault;

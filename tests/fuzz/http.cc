@@ -53,7 +53,8 @@ absl::Status CheckSteps(const hrana::Request& request, hrana::Session& session) 
   hrana::BatchRun run(request, session, writer);
   for (size_t turns = 0; !run.done(); ++turns) {
     INKWELL_REQUIRE(turns < request.steps.size());
-    if (const v1::Call* call = run.Next(absl::OkStatus())) run.Take(ReplyTo(call->sql()));
+    if (const v1::Call* call = run.Next(absl::OkStatus()))
+      run.Take(ReplyTo(call->sql()), absl::OkStatus());
   }
   writer.Finish();
   boost::system::error_code error;

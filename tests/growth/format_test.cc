@@ -52,7 +52,7 @@ TEST(NewestFormatTest, HasEveryTableAndMigrationOfTheDaemon) {
   if (const char* path = std::getenv("INKWELL_KEEP_DATABASE"))
     WriteFile(path, ReadFile(daemon.database()));
 
-  SCOPED_TRACE("a new stored format needs a new dump; see docs/development.md");
+  SCOPED_TRACE("a new stored format needs a new dump; see docs/internals/development.md");
   Outsider written(daemon.database());
   Outsider dumped(":memory:");
   ASSERT_OK(dumped.Run(ReadFile(DumpPath(NewestFormat()))));
@@ -81,6 +81,10 @@ class FormatTest : public DaemonTest, public testing::WithParamInterface<int> {
           "UPDATE __inkwell_idempotency SET stored_at_ms = stored_at_ms + (unixepoch() - 60) * "
           "1000 "
           "- (SELECT max(stored_at_ms) FROM __inkwell_idempotency)");
+      if (GetParam() > 1)
+        file.Rows(
+            "UPDATE __inkwell_outbox SET committed_at_ms = 1; UPDATE __inkwell_outbox_emissions "
+            "SET committed_at_ms = 1");
       epoch = file.Rows("SELECT epoch FROM __inkwell_outbox_epoch").at(0);
     }
     Restart();
@@ -215,6 +219,22 @@ TEST_P(FormatTest, TheOutboxKeepsItsEntriesCursorsAndPrunedPoint) {
   EXPECT_THAT(deliveries(AfterCursor(4, epoch)), ElementsAre("5|p3|price.added|11"));
   ASSERT_OK(client().Acknowledge(CursorAt("slow", 5)));
   EXPECT_EQ(client().PruneOutbox().value().pruned_through(), 3);
+}
+
+TEST_P(FormatTest, OutboxEntriesWithoutATimeAreAsOldAsTheUpgrade) {
+  const auto time_of_last =
+      client().ReadOutbox(EntriesAfter(3)).value().entries(0).committed_at_ms();
+  EXPECT_EQ(time_of_last == 0, GetParam() == 1);
+  v1::PruneOutboxRequest request;
+  for (const char* consumer : {"slow", "quick"}) ASSERT_OK(client().DeleteConsumer(consumer));
+  if (GetParam() == 1) {
+    request.set_older_than_ms(3'600'000);
+    EXPECT_EQ(client().PruneOutbox(request).value().pruned_through(), 1);
+    EXPECT_THAT(Rows("SELECT count(*) FROM __inkwell_outbox_emissions"), ElementsAre("5"));
+  }
+  request.set_older_than_ms(0);
+  EXPECT_EQ(client().PruneOutbox(request).value().pruned_through(), 4);
+  EXPECT_THAT(Rows("SELECT id FROM __inkwell_outbox_emissions"), IsEmpty());
 }
 
 }  // namespace

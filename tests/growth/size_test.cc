@@ -46,9 +46,10 @@ std::vector<Copy> Copies() {
   return {
       {"__cohesive_storage_commits_v1", "kind = 'receipt'",
        "target, \"partition\", k, kind, replace(payload, id, k), token", &Size::receipts},
-      {"__inkwell_outbox_emissions", "true", "k, write_digest, token, committed_at_ms", &Size::receipts},
-      {"__inkwell_outbox", "sequence = 1", "NULL, CAST(replace(entry, 'k000000000', k) AS BLOB), committed_at_ms",
+      {"__inkwell_outbox_emissions", "true", "k, write_digest, token, committed_at_ms",
        &Size::receipts},
+      {"__inkwell_outbox", "sequence = 1",
+       "NULL, CAST(replace(entry, 'k000000000', k) AS BLOB), committed_at_ms", &Size::receipts},
       {"item", "true", "NULL, k, body"},
       {"__inkwell_idempotency", "true", "NULL, k, stored_at_ms, request_hash, response"},
       {"__cohesive_storage_commits_v1", "kind = 'item'",

@@ -68,6 +68,7 @@ class SoakTest : public DaemonTest {
             "DELETE FROM __cohesive_storage_commits_v1; DELETE FROM __inkwell_outbox_emissions");
     ASSERT_OK(client().ListTables());
     ASSERT_OK(client().Vacuum());
+    ASSERT_OK(client().RecordBackup());
     ASSERT_OK(client().Checkpoint());
   }
 

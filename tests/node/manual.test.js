@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { repository, serve } from "./daemon.js";
 
-const page = readFileSync(join(repository, "docs/http.md"), "utf8");
+const page = readFileSync(join(repository, "docs/guides/http.md"), "utf8");
 const EXAMPLE = /```(sh|js)\n([^`]+)```\s+```text\n([^`]+)```/g;
 
 test("each example of the manual prints what follows it", async (t) => {

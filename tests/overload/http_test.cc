@@ -65,7 +65,7 @@ TEST_F(HttpOverloadTest, BodiesThatGrowWhenParsedAreRefused) {
   std::string body = R"({"requests":[],"padding":[0)";
   while (body.size() < MaxRequestSize() - 10) body += ",0";
   body += "]}";
-  EXPECT_EQ(CountSuccesses(PostHead("/v2/pipeline", body.size()) + body, "results"), 0);
+  EXPECT_EQ(CountSuccesses(PostHead("/v2/pipeline", body.size()) + body, "baton"), 0);
   ExpectServedOverHttp();
 }
 

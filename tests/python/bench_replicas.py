@@ -67,8 +67,10 @@ async def report_writes(primary, setting):
     for tasks in 1, 64:
         times = await times_of(primary, UPDATE, tasks)
         wal = os.stat(f"{primary.database}-wal").st_size >> 20
-        report(f"updates, {tasks} at once, {setting}: {len(times) / SECONDS:,.0f} a second, "
-               f"p99 {percentile(times, 99) * 1000:.1f} ms, longest {max(times) * 1000:.0f} ms, WAL {wal} MiB")
+        report(
+            f"updates, {tasks} at once, {setting}: {len(times) / SECONDS:,.0f} a second, "
+            f"p99 {percentile(times, 99) * 1000:.1f} ms, longest {max(times) * 1000:.0f} ms, WAL {wal} MiB"
+        )
 
 
 async def main(cluster, primary):
@@ -79,13 +81,17 @@ async def main(cluster, primary):
     eventually(cluster.restore)
     follower, follow = cluster.follower()
     _, lags = await asyncio.gather(beat(primary, 40, 1000), lags_of(follower, 40))
-    report(f"lag at 1,000 writes a second: p50 {percentile(lags, 50):.2f} s, p99 {percentile(lags, 99):.2f} s")
+    report(
+        f"lag at 1,000 writes a second: p50 {percentile(lags, 50):.2f} s, p99 {percentile(lags, 99):.2f} s"
+    )
     for tasks in 1, 64:
         counts = {primary: 0, follower: 0}
         for daemon in [primary, follower] * 4:
             _, times = await asyncio.gather(beat(primary, 2, 100), times_of(daemon, READ, tasks, 2))
             counts[daemon] += len(times) / 8
-        report(f"reads, {tasks} at once: primary {counts[primary]:,.0f} a second, follower {counts[follower]:,.0f}")
+        report(
+            f"reads, {tasks} at once: primary {counts[primary]:,.0f} a second, follower {counts[follower]:,.0f}"
+        )
     follow.kill()
     await report_writes(primary, "with Litestream")
 

@@ -134,7 +134,7 @@ TEST_F(RelationTest, CompileDescribesTheSqlAndStoresItAsATemplate) {
               Fails(Code::kInvalidArgument, "INVALID_VALUE"));
 }
 
-// The latest corrected price of each symbol as of a time, as in docs/relations.md.
+// The latest corrected price of each symbol as of a time, as in docs/reference/relations.md.
 class LatestPriceTest : public RelationTest {
  protected:
   void SetUp() override {

@@ -23,8 +23,8 @@ class LitestreamTest : public ReplicaTest {
     return command;
   }
 
-  // The Litestream of tools/env is older than docs/replicas.md asks for, and loses writes that land
-  // during a checkpoint of its own.
+  // The Litestream of tools/env is older than docs/operations/replicas.md asks for, and loses
+  // writes that land during a checkpoint of its own.
   std::string ConfigurationWithoutCheckpoints() {
     const std::string path = elsewhere.File("litestream.yml");
     std::ofstream(path)

@@ -32,7 +32,7 @@ inline uint32_t TrialSeed() {
   return kSeed;
 }
 
-// Prints a figure for docs/reliability.md.
+// Prints a figure for docs/internals/reliability.md.
 template <typename T>
 void ReportCount(std::string_view what, const T& count) {
   std::cout << "[ COUNT    ] " << what << ": " << count << '\n' << std::flush;

@@ -8,14 +8,14 @@ import tempfile
 import unittest
 from pathlib import Path
 
-PAGE = Path("docs/architecture.md").read_text("utf-8")
+PAGE = Path("docs/internals/architecture.md").read_text("utf-8")
 
 
 def check(file, text, page=PAGE):
     """The exit code and the errors for a tree of `file` and the headers that it has in quotes."""
     headers = [name for name in re.findall(r'"(.*)"', text) if not name.endswith(".pb.h")]
     with tempfile.TemporaryDirectory() as root:
-        files = dict.fromkeys(headers, "") | {file: text, "docs/architecture.md": page}
+        files = dict.fromkeys(headers, "") | {file: text, "docs/internals/architecture.md": page}
         for name, content in files.items():
             path = Path(root, Path(file).parent if name.startswith("..") else "", name)
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,4 @@
-# An S3 store for the tests of replicas, and the checker of Prometheus's rules.
+# An S3 store for the tests of replicas.
 channels: [conda-forge]
 dependencies:
-  - minio-server
-  - prometheus=2.34.0
+  - minio-server=2025.01.20.14.49.07

@@ -6,7 +6,7 @@
 
 namespace inkwell::cli {
 
-// The arguments of `inkwell import`; docs/import-export.md describes them.
+// The arguments of `inkwell import`; docs/guides/import-export.md describes them.
 struct ImportOptions {
   std::string table;
   std::string path = "-";

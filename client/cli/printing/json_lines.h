@@ -4,7 +4,7 @@
 
 namespace inkwell::cli {
 
-// Prints one JSON object for each row, in the forms that docs/command.md lists.
+// Prints one JSON object for each row, in the forms that docs/reference/command.md lists.
 absl::Status PrintJsonLines(const Columns& columns, RowSource next);
 
 }  // namespace inkwell::cli

@@ -1,4 +1,4 @@
-"""The Python driver of Inkwell, a daemon that serves one SQLite file. See docs/python.md."""
+"""The Python driver of Inkwell, a daemon that serves one SQLite file. See docs/guides/python.md."""
 
 import pkgutil
 

@@ -20,7 +20,7 @@ class Tls:
 
 
 class Options(TypedDict, total=False):
-    """The keywords of `connect`; docs/python.md describes them."""
+    """The keywords of `connect`; docs/guides/python.md describes them."""
 
     token: str
     tls: Tls | None

@@ -1,4 +1,4 @@
-"""Python's types as the contracts of docs/values.md."""
+"""Python's types as the contracts of docs/reference/values.md."""
 
 import enum
 import typing

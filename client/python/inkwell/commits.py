@@ -1,4 +1,4 @@
-"""Conditional writes of documents, with a receipt; see docs/receipts.md."""
+"""Conditional writes of documents, with a receipt; see docs/reference/receipts.md."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -14,7 +14,7 @@ class Address(NamedTuple):
 
 
 class PortableJson(str):
-    """A document that has a contract of its own, as docs/documents.md describes."""
+    """A document that has a contract of its own, as docs/reference/documents.md describes."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The exceptions of DB-API 2.0. docs/errors.md lists the reasons."""
+"""The exceptions of DB-API 2.0. docs/reference/errors.md lists the reasons."""
 
 
 class Warning(Exception):

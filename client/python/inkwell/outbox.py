@@ -1,4 +1,4 @@
-"""Messages that commit with their writes; see docs/outbox.md."""
+"""Messages that commit with their writes; see docs/reference/outbox.md."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

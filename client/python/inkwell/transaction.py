@@ -1,4 +1,4 @@
-"""A whole transaction in one round trip; see docs/api.md."""
+"""A whole transaction in one round trip; see docs/reference/api.md."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-// Python's objects as Inkwell's values, and back. docs/python.md has the table.
+// Python's objects as Inkwell's values, and back. docs/guides/python.md has the table.
 #pragma once
 
 #include "client/python/native/errors.h"

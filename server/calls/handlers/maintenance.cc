@@ -35,9 +35,13 @@ absl::StatusOr<Plan> PlanVacuum(const Context& context, const v1::VacuumRequest&
 }
 
 // A read-only daemon creates no file. The writer does it, since the disk may be slow.
-absl::StatusOr<Plan> PlanRecordBackup(const Context& context, const v1::RecordBackupRequest& /*request*/, v1::RecordBackupResponse& /*response*/) {
+absl::StatusOr<Plan> PlanRecordBackup(const Context& context,
+                                      const v1::RecordBackupRequest& /*request*/,
+                                      v1::RecordBackupResponse& /*response*/) {
   if (context.engine.settings().read_only) return Plan{Access::kNone};
-  return Plan{Access::kWrite, [&context](storage::Connection&) { return storage::MarkBackup(context.engine.path()); }};
+  return Plan{Access::kWrite, [&context](storage::Connection&) {
+                return storage::MarkBackup(context.engine.path());
+              }};
 }
 
 }  // namespace inkwell::server

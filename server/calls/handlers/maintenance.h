@@ -10,6 +10,8 @@ absl::StatusOr<Plan> PlanCheckpoint(const Context& context, const v1::Checkpoint
 absl::StatusOr<Plan> PlanVacuum(const Context& context, const v1::VacuumRequest& request,
                                 v1::VacuumResponse& response);
 
-absl::StatusOr<Plan> PlanRecordBackup(const Context& context, const v1::RecordBackupRequest& request, v1::RecordBackupResponse& response);
+absl::StatusOr<Plan> PlanRecordBackup(const Context& context,
+                                      const v1::RecordBackupRequest& request,
+                                      v1::RecordBackupResponse& response);
 
 }  // namespace inkwell::server

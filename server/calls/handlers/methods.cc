@@ -85,7 +85,9 @@ std::span<const Method> AllMethods() {
        .role = Role::kAdmin,
        .plan = Planned<PlanVacuum>,
        .has_default_deadline = false},
-      {.name = "AdminService.RecordBackup", .role = Role::kAdmin, .plan = Planned<PlanRecordBackup>},
+      {.name = "AdminService.RecordBackup",
+       .role = Role::kAdmin,
+       .plan = Planned<PlanRecordBackup>},
       {.name = "AdminService.Backup", .role = Role::kAdmin, .new_call = Call::New<BackupCall>},
 
       {"OutboxService.ReadOutbox", Role::kRead, Planned<PlanReadOutbox>},

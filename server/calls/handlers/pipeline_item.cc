@@ -14,8 +14,7 @@ uint64_t SalvageId(std::string_view call) {
 
 }  // namespace
 
-Operation::Outcome PipelineItem::Start(std::string_view wire,
-                                       storage::TimePoint received_at) {
+Operation::Outcome PipelineItem::Start(std::string_view wire, storage::TimePoint received_at) {
   auto& request = *google::protobuf::Arena::Create<v1::Call>(&arena());
   if (absl::Status parsed = Parse(wire, request); !parsed.ok()) {
     id_ = SalvageId(wire);

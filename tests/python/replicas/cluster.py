@@ -30,7 +30,7 @@ def script_of(manifest, container):
 
 def commands_under(heading):
     """The first block of commands in that section of the manual."""
-    page = (REPOSITORY / "docs/replicas.md").read_text()
+    page = (REPOSITORY / "docs/operations/replicas.md").read_text()
     return re.search(r"```sh\n(.*?)```", page.partition(f"\n## {heading}\n")[2], re.S)[1]
 
 

@@ -18,7 +18,9 @@ class Updater:
     def __init__(self, primary, follower):
         self.primary, self.follower = primary, follower
         self.db = inkwell.connect(primary.address, autocommit=True)
-        self.db.execute(f"CREATE TABLE cell AS {ENDLESS} SELECT 1 AS value, zeroblob(999) FROM n LIMIT 99")
+        self.db.execute(
+            f"CREATE TABLE cell AS {ENDLESS} SELECT 1 AS value, zeroblob(999) FROM n LIMIT 99"
+        )
         self.position = 0
         self.restore()
 
@@ -86,7 +88,9 @@ def test_a_read_sees_each_update_at_once(updater, follower):
 def test_a_subscriber_is_woken(updater, follower):
     updater.db.run(inkwell.Transaction().emit(inkwell.Envelope("first", "t", b"")))
     updater.update("SELECT 1")
-    tail = subprocess.Popen([COMMAND, "outbox", "tail"], cwd=follower.directory, stdout=subprocess.PIPE)
+    tail = subprocess.Popen(
+        [COMMAND, "outbox", "tail"], cwd=follower.directory, stdout=subprocess.PIPE
+    )
     try:
         assert b"first" in tail.stdout.readline()
         updater.db.run(inkwell.Transaction().emit(inkwell.Envelope("second", "t", b"")))

@@ -54,7 +54,9 @@ class Trial:
         while not self.stopping.is_set():
             with contextlib.suppress(inkwell.OperationalError, FileNotFoundError):
                 db.execute("INSERT INTO log (value) VALUES (abs(random() % 1000000))")
-                self.largest_wal = max(self.largest_wal, os.stat(f"{self.primary.database}-wal").st_size)
+                self.largest_wal = max(
+                    self.largest_wal, os.stat(f"{self.primary.database}-wal").st_size
+                )
 
     def watch(self, index):
         db = self.connect(self.followers[index][0])
@@ -125,7 +127,9 @@ class Trial:
 
 
 def test_followers_show_a_prefix_and_a_restore_equals_the_primary(cluster, daemon):
-    trial = Trial(cluster, daemon, min_checkpoint_page_count=FRAMES_AT_PAUSE, checkpoint_interval="0s")
+    trial = Trial(
+        cluster, daemon, min_checkpoint_page_count=FRAMES_AT_PAUSE, checkpoint_interval="0s"
+    )
     trial.run()
     assert trial.faults() == []
     assert min(map(len, trial.seen)) > 5
@@ -140,7 +144,9 @@ def test_the_long_form_has_the_shipped_configuration(attempt):
         trial.run()
         faults = trial.faults()
         version = os.popen(f"{cluster.folder}/litestream version").read().strip()
-    print(f"\nRESULT {version}: {sum(map(len, trial.seen))} states, WAL {trial.largest_wal >> 20} MiB, {faults}")
+    print(
+        f"\nRESULT {version}: {sum(map(len, trial.seen))} states, WAL {trial.largest_wal >> 20} MiB, {faults}"
+    )
     if faults and "LITESTREAM" not in os.environ:
         pytest.xfail("Litestream 0.5.10 loses commits that land during its checkpoint")
     assert faults == []

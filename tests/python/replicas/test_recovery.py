@@ -12,7 +12,9 @@ from replicas.cluster import commands_under, script_of
 
 
 def tags_in(file):
-    return file and [tag for (tag,) in sqlite3.connect(file).execute("SELECT tag FROM item ORDER BY id")]
+    return file and [
+        tag for (tag,) in sqlite3.connect(file).execute("SELECT tag FROM item ORDER BY id")
+    ]
 
 
 def add(db, cluster, *tags):
@@ -30,7 +32,9 @@ def test_deleted_rows_come_back_beside_later_ones(cluster, daemon, db, tags):
         db.execute("DELETE FROM item WHERE id < 4")
     add(db, cluster, "later")
     script = commands_under("Bring deleted rows back").replace("price", "item")
-    script = script.replace("2027-01-08T09:20:00Z", restorable).replace("day >= '2027-01-01'", "true")
+    script = script.replace("2027-01-08T09:20:00Z", restorable).replace(
+        "day >= '2027-01-01'", "true"
+    )
     assert cluster.run(script, daemon.directory) == 0
     assert tags() == ["=kept", None, "", "last", "later"]
 
@@ -43,13 +47,19 @@ def test_a_replaced_primary_is_replicated_and_followed(cluster, daemon, db, tags
     with db:
         db.execute("INSERT INTO item (tag) VALUES ('never sent')")
     daemon.kill()
-    assert cluster.run(commands_under("Replace a primary"), INKWELL_DATABASE=str(daemon.database)) == 0
+    assert (
+        cluster.run(commands_under("Replace a primary"), INKWELL_DATABASE=str(daemon.database)) == 0
+    )
     daemon.start()
     litestream.start()
     add(db, cluster, "new")
     assert tags() == tags_in(cluster.restore()) == ["sent", "new"]
     reader = inkwell.connect(follower.address)
-    eventually(lambda: reader.execute("SELECT tag FROM item ORDER BY id").fetchall() == [("sent",), ("new",)])
+    eventually(
+        lambda: (
+            reader.execute("SELECT tag FROM item ORDER BY id").fetchall() == [("sent",), ("new",)]
+        )
+    )
 
 
 def start_pod(cluster, volume):
@@ -79,7 +89,9 @@ def test_the_restore_of_a_pod_can_be_repeated_from_any_point(cluster, replicated
     (tmp_path / "inkwell-partial-1").write_text("cut short")
     assert start_pod(cluster, tmp_path)
     restored = (tmp_path / "data.db").read_bytes()
-    shutil.copy(tmp_path / "data.db", tmp_path / "fetched.db")  # As after a kill before the last line.
+    shutil.copy(
+        tmp_path / "data.db", tmp_path / "fetched.db"
+    )  # As after a kill before the last line.
     assert cluster.run(script_of("statefulset.yaml", "restore"), tmp_path) == 0
     assert start_pod(cluster, tmp_path)
     assert [file.name for file in tmp_path.iterdir()] == ["data.db"]
@@ -87,14 +99,21 @@ def test_the_restore_of_a_pod_can_be_repeated_from_any_point(cluster, replicated
     assert tags_in(tmp_path / "data.db") == ["first", "second"]
 
 
-def test_a_replica_that_cannot_be_restored_never_gives_an_empty_primary(cluster, replicated, tmp_path):
+def test_a_replica_that_cannot_be_restored_never_gives_an_empty_primary(
+    cluster, replicated, tmp_path
+):
     cluster.store.kill()
     for first in list(cluster.folder.glob("store/bucket/db/**/0000000000000001-*.ltx")):
         shutil.rmtree(first)
     cluster.start_store()
     assert not start_pod(cluster, tmp_path)
     missing = cluster.environment["LITESTREAM_REPLICA_URL"].replace("bucket", "misspelt")
-    assert cluster.run(script_of("statefulset.yaml", "fetch"), tmp_path, LITESTREAM_REPLICA_URL=missing) != 0
+    assert (
+        cluster.run(
+            script_of("statefulset.yaml", "fetch"), tmp_path, LITESTREAM_REPLICA_URL=missing
+        )
+        != 0
+    )
     assert not (tmp_path / "data.db").exists()
 
 
@@ -103,7 +122,12 @@ def test_litestream_does_not_end_a_read_for_nothing(cluster):
         primary.start("--max-wal-size=1MiB")
         db = inkwell.connect(primary.address, autocommit=True)
         db.execute("CREATE TABLE item (id INTEGER PRIMARY KEY, tag)")
-        cluster.replicate(primary, monitor_interval="1s", min_checkpoint_page_count=10**9, checkpoint_interval="0s")
+        cluster.replicate(
+            primary,
+            monitor_interval="1s",
+            min_checkpoint_page_count=10**9,
+            checkpoint_interval="0s",
+        )
         eventually(cluster.restore)
         reader = inkwell.connect(primary.address)
         reader.execute("BEGIN READ")

@@ -7,7 +7,7 @@ using static Inkwell.V1.TransitionWrite.Types;
 
 namespace Inkwell.Data;
 
-/// <summary>How a type is stored. docs/entities.md gives the defaults of what is left out.</summary>
+/// <summary>How a type is stored. docs/reference/entities.md gives the defaults of what is left out.</summary>
 /// <param name="Name">The entity type's name in the database.</param>
 /// <param name="Identity">The property that identifies an entity.</param>
 /// <param name="Partition">The property that partitions them, if there is one.</param>

@@ -3,7 +3,7 @@ using static Inkwell.V1.CommitTransitionRequest.Types;
 
 namespace Inkwell.Data;
 
-/// <summary>One step of a process, as docs/transitions.md describes it.</summary>
+/// <summary>One step of a process, as docs/reference/transitions.md describes it.</summary>
 /// <param name="Operation">Its subject type is that of the repository, unless it has one.</param>
 /// <param name="Value">The entity after the step.</param>
 /// <param name="ExpectedToken">Null if the step creates the entity.</param>

@@ -7,7 +7,7 @@ using static Inkwell.V1.SqlState.Types;
 
 namespace Inkwell.Data.Sessions;
 
-/// <summary>The client's side of a SQL session, as docs/sql-sessions.md describes it.</summary>
+/// <summary>The client's side of a SQL session, as docs/reference/sql-sessions.md describes it.</summary>
 internal sealed partial class Session(Daemon daemon)
 {
     private SqlState _state = new();

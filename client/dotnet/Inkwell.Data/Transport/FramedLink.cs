@@ -7,7 +7,7 @@ using Inkwell.V1;
 namespace Inkwell.Data.Transport;
 
 /// <summary>
-/// The protocol of docs/framed-socket.md. It never uses the socket's asynchronous methods, after
+/// The protocol of docs/internals/framed-socket.md. It never uses the socket's asynchronous methods, after
 /// which every reply would also wake the runtime's socket thread.
 /// </summary>
 internal sealed class FramedLink : ILink

@@ -6,7 +6,7 @@ using Value = Inkwell.V1.Value;
 
 namespace Inkwell.Data.Values;
 
-/// <summary>From .NET's values to the daemon's. docs/dotnet-driver.md has the table.</summary>
+/// <summary>From .NET's values to the daemon's. docs/guides/dotnet.md has the table.</summary>
 internal static class ValueEncoder
 {
     /// <summary>Throws for half of a surrogate pair, which the usual encoding would replace.</summary>

@@ -1,4 +1,4 @@
-"""Writes the exact SQL of docs/exact-sql.md for expressions on Numeric."""
+"""Writes the exact SQL of docs/reference/exact-sql.md for expressions on Numeric."""
 
 import re
 from functools import reduce
