@@ -1,4 +1,4 @@
-"""Turns the output of `./dev bench --json` into the chart or the tables of docs/internals/performance.md."""
+"""Turns `./dev bench --json` into the chart or the tables of docs/internals/performance.md."""
 
 import argparse
 import json

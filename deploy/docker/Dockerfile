@@ -2,7 +2,7 @@
 FROM debian:12-slim
 
 # Name one if dist holds several.
-ARG TARBALL=inkwell-*.tar.gz
+ARG TARBALL=inkwell-[0-9]*.tar.gz
 RUN --mount=type=bind,target=/dist \
     mkdir /opt/inkwell && \
     tar -xzf /dist/$TARBALL -C /opt/inkwell --strip-components=1 && \

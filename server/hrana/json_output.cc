@@ -1,7 +1,7 @@
 #include "server/hrana/json_output.h"
 
 #include <absl/container/flat_hash_set.h>
-#include <absl/strings/escaping.h>
+#include <simdutf.h>
 #include <sqlite3.h>
 
 #include <boost/json/serializer.hpp>
@@ -13,6 +13,8 @@
 
 namespace inkwell::server::hrana {
 namespace {
+
+constexpr size_t kRoomAfterValue = 256;  // So that what follows a large one does not copy it.
 
 void AppendString(std::string_view text, std::string& out) {
   boost::json::serializer serializer;
@@ -42,7 +44,13 @@ void AppendValue(const v1::Value& value, std::string& out) {
     out += '}';
   };
   const auto blob = [&](std::string_view bytes) {
-    absl::StrAppend(&out, R"({"type":"blob","base64":")", absl::Base64Escape(bytes), "\"}");
+    out += R"({"type":"blob","base64":")";
+    const size_t start = out.size();
+    const size_t size = simdutf::base64_length_from_binary(bytes.size());
+    out.reserve(start + size + kRoomAfterValue);
+    out.resize(start + size);
+    simdutf::binary_to_base64(bytes.data(), bytes.size(), &out[start]);
+    out += "\"}";
   };
   switch (value.kind_case()) {
     case v1::Value::kInteger:

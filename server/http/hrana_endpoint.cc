@@ -127,7 +127,7 @@ Async<> StreamTurn::Advance(hrana::BatchRun& run, absl::Status room) {
     stream_->call.reset();
     run.Refuse(answer.status());
   } else if (response.ParseFromString(*answer) && response.replies_size() == 1) {
-    run.Take(response.replies(0), loop().memory().CheckRoom(2 * answer->size()));
+    run.Take(response.replies(0), loop().memory().CheckRoom(kJsonGrowth * answer->size()));
   } else {
     broken_ = storage::kInternal("a call got no single reply");
   }
@@ -176,7 +176,7 @@ void StreamTurn::RunAtOnce(hrana::Request& request) {
 absl::Status StreamTurn::CheckRoom(size_t held_bytes) {
   const size_t size = output_.size() + held_bytes;
   const size_t limit = loop().engine().settings().max_response_size;
-  output_memory_.Set(size);
+  output_memory_.Set(2 * size);  // It is copied as it grows.
   if (size > kJsonGrowth * limit) {
     return storage::PastLimit(
         storage::kResponseTooLarge,

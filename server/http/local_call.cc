@@ -35,6 +35,7 @@ class LocalCall::Line : public std::enable_shared_from_this<Line> {
   void Send(std::string message, Waiter waiter) {
     waiter_ = std::move(waiter);
     if (!call_) return Give(ending_);
+    ReportSent();
     unread_ = std::move(message);
     DeliverIfAsked();
   }
@@ -45,13 +46,15 @@ class LocalCall::Line : public std::enable_shared_from_this<Line> {
   }
 
   void Write(std::string message, bool last) {
-    if (call_) asio::post(loop_.context(), [call = Call::Hold(**call_)] { call->OnSent(); });
+    if (call_) writer_.emplace(**call_);
+    if (message.size() <= kSmallMessage) ReportSent();
     Give(std::move(message));
     if (last) End(storage::kInternal("the call has ended"), /*answered=*/true);
   }
 
   void End(const absl::Status& status, bool answered) {
     if (!call_) return;
+    ReportSent();
     ending_ = status;
     Give(answered ? status : kOutcomeUnknown("it was stopped: ", ToError(status).message()));
     asio::post(loop_.context(), [answered, call = *std::exchange(call_, std::nullopt)] {
@@ -80,6 +83,13 @@ class LocalCall::Line : public std::enable_shared_from_this<Line> {
     asio::post(loop_.context(), std::move(deliver));
   }
 
+  // A large message counts against the call's memory until then, so it waits until it has been
+  // used.
+  void ReportSent() {
+    if (!writer_) return;
+    asio::post(loop_.context(), [call = *std::exchange(writer_, std::nullopt)] { call->OnSent(); });
+  }
+
   void Give(Answer answer) {
     if (waiter_) asio::post(loop_.context(), asio::append(std::move(waiter_), std::move(answer)));
   }
@@ -90,7 +100,8 @@ class LocalCall::Line : public std::enable_shared_from_this<Line> {
   const std::string program_;
   const std::string address_;
 
-  std::optional<Call::Hold> call_;  // Until it has ended.
+  std::optional<Call::Hold> call_;    // Until it has ended.
+  std::optional<Call::Hold> writer_;  // While it waits for OnSent.
   absl::Status ending_;
   bool is_first_ = true;
   bool reading_ = false;

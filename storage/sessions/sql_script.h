@@ -44,6 +44,7 @@ class SqlScript {
   v1::StatementResult& BeginResult();
   // About how many more bytes of rows the response should take.
   size_t room() const;
+  size_t kept_bytes() const { return kept_bytes_; }
   void NoteTry(size_t bytes, std::optional<RequestCounters::Values> counters_if_finished);
 
   // The statement has succeeded, or has begun to give rows that fill the response.

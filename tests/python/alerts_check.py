@@ -33,7 +33,8 @@ def test_each_alert_fires_on_its_cause_and_not_without(tmp_path):
             "interval": "1m",
             "promql_expr_test": [
                 {
-                    "expr": f'count(ALERTS{{alertname="{alert}", alertstate="firing"}}) or vector(0)',
+                    "expr": f'count(ALERTS{{alertname="{alert}", alertstate="firing"}})'
+                    " or vector(0)",
                     "eval_time": f"{sum(map(int, re.findall(r'x(\d+)', values)))}m",
                     "exp_samples": [{"labels": "{}", "value": fires}],
                 }

@@ -69,7 +69,8 @@ async def report_writes(primary, setting):
         wal = os.stat(f"{primary.database}-wal").st_size >> 20
         report(
             f"updates, {tasks} at once, {setting}: {len(times) / SECONDS:,.0f} a second, "
-            f"p99 {percentile(times, 99) * 1000:.1f} ms, longest {max(times) * 1000:.0f} ms, WAL {wal} MiB"
+            f"p99 {percentile(times, 99) * 1000:.1f} ms, "
+            f"longest {max(times) * 1000:.0f} ms, WAL {wal} MiB"
         )
 
 
@@ -82,7 +83,8 @@ async def main(cluster, primary):
     follower, follow = cluster.follower()
     _, lags = await asyncio.gather(beat(primary, 40, 1000), lags_of(follower, 40))
     report(
-        f"lag at 1,000 writes a second: p50 {percentile(lags, 50):.2f} s, p99 {percentile(lags, 99):.2f} s"
+        f"lag at 1,000 writes a second: "
+        f"p50 {percentile(lags, 50):.2f} s, p99 {percentile(lags, 99):.2f} s"
     )
     for tasks in 1, 64:
         counts = {primary: 0, follower: 0}
@@ -90,7 +92,8 @@ async def main(cluster, primary):
             _, times = await asyncio.gather(beat(primary, 2, 100), times_of(daemon, READ, tasks, 2))
             counts[daemon] += len(times) / 8
         report(
-            f"reads, {tasks} at once: primary {counts[primary]:,.0f} a second, follower {counts[follower]:,.0f}"
+            f"reads, {tasks} at once: "
+            f"primary {counts[primary]:,.0f} a second, follower {counts[follower]:,.0f}"
         )
     follow.kill()
     await report_writes(primary, "with Litestream")

@@ -1,4 +1,4 @@
-"""Dataclasses as entities, and their Transitions; see docs/reference/entities.md and docs/reference/transitions.md."""
+"""Dataclasses as entities, and their Transitions; see docs/reference/entities.md."""
 
 import dataclasses
 import enum

@@ -1,4 +1,4 @@
-"""Builds the typed queries of docs/reference/relations.md. A string stands for the field of that name."""
+"""Builds the typed queries of docs/reference/relations.md. A string stands for a field."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -51,9 +51,13 @@ absl::StatusOr<storage::Session::Then> OpenSession::RunStep(storage::Connection&
   }
   if (kind_ == Kind::kOneRead) {
     if (!resumed) {
+      // A page is counted only once it is made, so this stops pages of large values from piling up.
+      const CallLimits& limits = all_.stream().loop().limits();
+      if (!limits.HasRoom(0)) return limits.NoRoom();
       const storage::CountedRuns::Attempt attempt(request_->counted_runs());
       ABSL_RETURN_IF_ERROR(transaction_->RunStatement(script).status());
     }
+    request_->CountPage();
     return script.in_result() && !script.failed() ? Then::kContinue : Then::kRollback;
   }
   for (int count = 1; script.Ready(); ++count) {

@@ -233,6 +233,10 @@ absl::Status SqlCall::CheckLimits() {
   return results_charge_.TrySet(arena_.SpaceAllocated() - arena_before_);
 }
 
+void SqlCall::CountPage() {
+  results_charge_.Set(arena_.SpaceAllocated() - arena_before_ + script_.kept_bytes());
+}
+
 void SqlCall::OnFinished(const absl::Status& status) {
   status.ok() ? script_.MoveOn() : script_.Fail(status);
   GoOn();

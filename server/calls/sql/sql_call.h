@@ -30,6 +30,8 @@ class SqlCall final : public CallJob {
   storage::SqlScript& script() { return script_; }
   storage::CountedRuns& counted_runs() { return counted_runs_; }
   absl::Status CheckLimits();
+  // Charges the response, whose packed rows are not on its arena.
+  void CountPage();
   void OnStepDone();
   void OnSessionEnded(const absl::Status& status, bool took_request);
   static storage::JobDescription DescribeSql(const Call& stream, std::string_view sql);

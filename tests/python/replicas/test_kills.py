@@ -145,7 +145,8 @@ def test_the_long_form_has_the_shipped_configuration(attempt):
         faults = trial.faults()
         version = os.popen(f"{cluster.folder}/litestream version").read().strip()
     print(
-        f"\nRESULT {version}: {sum(map(len, trial.seen))} states, WAL {trial.largest_wal >> 20} MiB, {faults}"
+        f"\nRESULT {version}: {sum(map(len, trial.seen))} states, "
+        f"WAL {trial.largest_wal >> 20} MiB, {faults}"
     )
     if faults and "LITESTREAM" not in os.environ:
         pytest.xfail("Litestream 0.5.10 loses commits that land during its checkpoint")
