@@ -23,13 +23,14 @@ tidy() {
   python=$(environment python)
   units=$(bazel query "filter('\.unit\.cc$', kind('generated file', set(${*:2})))" 2>/dev/null)
   # shellcheck disable=SC2086  # Labels hold no blanks.
-  bazel build //proto:health_sources //proto:messages_sources //proto:stubs_sources $units
+  bazel build //proto:health_sources //proto:messages_sources //proto:stubs_sources \
+    //server/console:files $units
   sed -E 's|^//(.*):|bazel-bin/\1/|' <<<"$units" |
     xargs -P "$(nproc)" -I{} "$tools/clang-tidy" --quiet --config-file=.clang-tidy {} -- \
       -std=c++23 -DNDEBUG -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL -DSQLITE_ENABLE_PREUPDATE_HOOK \
       --target="$("$sdk/bin/gcc" -dumpmachine)" --gcc-toolchain="$sdk" \
       --sysroot="$("$sdk/bin/gcc" -print-sysroot)" \
-      -iquote . -isystem bazel-bin/proto -isystem "$sdk/include" \
+      -iquote . -iquote bazel-bin -isystem bazel-bin/proto -isystem "$sdk/include" \
       -isystem "$python/include/python3.13" -isystem "$python/lib/python3.13/site-packages/nanobind/include"
 }
 

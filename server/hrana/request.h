@@ -53,7 +53,7 @@ struct Body {
   enum class Form { kPipeline, kCursor };  // A cursor has one batch.
 
   // Sets `memory` to about what the result takes, and fails as soon as there is no room for that.
-  static absl::StatusOr<Body> Parse(std::string_view json, Form form, Charge& memory);
+  static absl::StatusOr<Body> Parse(std::string_view text, Form form, Charge& memory);
 
   std::optional<std::string> baton;
   std::vector<Request> requests;

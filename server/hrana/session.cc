@@ -11,7 +11,7 @@ size_t MemoryOf(const SqlText& sql) { return sizeof sql + sql.text.size(); }
 
 }  // namespace
 
-absl::Status Session::Store(int32_t id, SqlText sql) {
+absl::Status Session::Store(int32_t id, SqlText&& sql) {
   if (stored_.contains(id)) return storage::kInvalidRequest("the sql_id ", id, " is in use");
   const size_t total = stored_bytes_.bytes() + MemoryOf(sql);
   if (total > kMaxStoredBytes) {

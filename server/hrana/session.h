@@ -16,7 +16,7 @@ class Session {
   v1::SqlState& state() { return state_; }
   bool is_autocommit() const { return state_.transaction() == state_.TRANSACTION_UNSPECIFIED; }
 
-  absl::Status Store(int32_t id, SqlText sql);
+  absl::Status Store(int32_t id, SqlText&& sql);
   void Forget(int32_t id);
 
   // The step's own text, or the stored one that it names.

@@ -48,7 +48,7 @@ class Connection {
   Async<boost::system::error_code> Parse(bool whole);
   absl::Status FailureOf(const boost::system::error_code& error) const;
   Async<bool> ReadMore();
-  Async<> Write(std::string_view head, std::string_view body);
+  Async<> Write(std::string_view start, std::string_view body);
   Async<> Linger();
   std::string HeadOf(const Response& response, std::string_view framing);
   void Allow(storage::Duration time);

@@ -38,7 +38,8 @@ class HttpServer::Parts {
     max_connections_ = max_connections;
     asio::io_context& context = loops_.front()->context();
     const std::string_view host = absl::StripSuffix(absl::StripPrefix(address.host, "["), "]");
-    for (const auto& found : asio::ip::tcp::resolver(context).resolve(host, "0", {})) {
+    for (const auto& found :
+         asio::ip::tcp::resolver(context).resolve(host, "0", asio::ip::resolver_base::passive)) {
       if (TryToBind({found.endpoint().address(), static_cast<uint16_t>(address.port)})) {
         address.port = acceptors_.back().local_endpoint().port();
       }
@@ -126,7 +127,7 @@ HttpServer::HttpServer(const Flags& flags, Shared& shared, storage::Engine& engi
 HttpServer::~HttpServer() = default;
 
 absl::Status HttpServer::Listen(HostPort& address, size_t max_connections) {
-  const absl::Status status = parts_->Listen(address, max_connections);
+  absl::Status status = parts_->Listen(address, max_connections);
   if (status.ok()) return status;
   return kCannotListen("cannot listen on ", address.host, ":", address.port, ": ",
                        status.message());

@@ -152,7 +152,7 @@ absl::Status Importer::Write(FileRows& rows, std::vector<Converter> converters) 
       ABSL_RETURN_IF_ERROR(Do("BEGIN"));
     }
   };
-  const absl::Status added = add_all();
+  absl::Status added = add_all();
   ABSL_RETURN_IF_ERROR(sender.Wait());  // Its rows come earlier in the file.
   if (options_.on_conflict == "skip")
     report_.skipped = report_.rows - std::min(sender.changes(), report_.rows);

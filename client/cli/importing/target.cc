@@ -19,13 +19,22 @@ std::string DateCheck(std::string_view column) {
                       "))");
 }
 
+// So that the check is also found as a person would write it.
+std::string WithoutQuotesOrCase(std::string_view sql) {
+  std::string plain = absl::AsciiStrToLower(sql);
+  std::erase_if(plain, [](char c) { return c == '"' || absl::ascii_isspace(c); });
+  return plain;
+}
+
 // By SQLite's rules of affinity.
 ValueType TypeOf(const v1::Column& column, std::string_view table_sql) {
   if (column.kind() == v1::SCALAR_KIND_DECIMAL) return ValueType::kDecimal;
   if (column.kind() == v1::SCALAR_KIND_INSTANT) return ValueType::kInstant;
   const std::string declared = absl::AsciiStrToUpper(column.declared_type());
   const auto has = [&](auto... words) { return (declared.contains(words) || ...); };
-  if (declared == "DATE" || table_sql.contains(DateCheck(column.name()))) return ValueType::kDate;
+  if (declared == "DATE" ||
+      WithoutQuotesOrCase(table_sql).contains(WithoutQuotesOrCase(DateCheck(column.name()))))
+    return ValueType::kDate;
   if (has("INT")) return ValueType::kInteger;
   if (has("CHAR", "CLOB", "TEXT")) return ValueType::kText;
   if (has("BLOB")) return ValueType::kBlob;
