@@ -186,7 +186,11 @@ void Checkpointer::MakeReadyForReset(bool urgent) {
     if (!AwaitReaders(urgent)) return;
     if (const Progress progress = Copy(); progress.copied < progress.frames) continue;
     holder_ = WalHolder::kLargeTransaction;
-    AwaitReaders(urgent);  // Readers that begin from here on use the database alone.
+    // Readers that begin from here on use the database alone. Those that began during the copy are
+    // spared if one large transaction has just taken the WAL past its limit, as an import does.
+    const bool overshot =
+        next_urgent_attempt_ == 0 && frames_ > frames_to_insist() + frames_to_start();
+    AwaitReaders(urgent && !overshot);
     return;
   }
   holder_ = WalHolder::kOtherProcess;

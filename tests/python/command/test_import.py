@@ -251,3 +251,15 @@ def test_a_seeded_round_trip_loses_nothing(daemon, command, form, seed):
     text = command("sql", f"--format={form}", "--verbatim", "SELECT * FROM t")
     command("import", "copy", "--verbatim", stdin=text)
     assert list(map(repr, select(daemon, "SELECT * FROM copy"))) == list(map(repr, select(daemon)))
+
+
+def test_a_read_right_after_a_load_that_overfills_the_wal_is_not_ended(daemon):
+    daemon.start("--max-wal-size=1MiB")
+    writer, reader = (inkwell.connect(daemon.address, autocommit=True) for _ in range(2))
+    writer.execute("CREATE TABLE t (a)")
+    writer.execute("INSERT INTO t SELECT zeroblob(100000) FROM generate_series(1, 1000)")
+    while daemon.database.stat().st_size < 10**6:
+        pass  # Until the copy has begun.
+    reader.execute("BEGIN READ")
+    writer.execute("INSERT INTO t VALUES (1)")  # It waits for that checkpoint.
+    assert reader.execute("SELECT count(*) FROM t").fetchone() == (1000,)
