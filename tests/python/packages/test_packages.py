@@ -35,14 +35,14 @@ def python(tmp_path_factory):
 
 
 def test_the_manuals_worker_runs_from_the_wheel(daemon, python):
-    program, output = blocks("python.md", "python")[0], blocks("python.md", "text")[0]
+    program, output = blocks("guides/python.md", "python")[0], blocks("guides/python.md", "text")[0]
     assert run(python, "-c", program, cwd=daemon.directory) == output
 
 
 def test_the_whole_manual_runs(daemon):
-    program = "".join(blocks("python.md", "python"))
+    program = "".join(blocks("guides/python.md", "python"))
     output = subprocess.check_output(["python", "-c", program], cwd=daemon.directory, text=True)
-    assert output == "".join(blocks("python.md", "text"))
+    assert output == "".join(blocks("guides/python.md", "text"))
 
 
 @pytest.mark.parametrize("first", ["grpc, sqlite3, ssl", "inkwell"])
@@ -86,7 +86,7 @@ def test_cmake_builds_the_example_and_pkg_config_the_manuals_program(daemon):
     output = run("build/market_data", daemon.address, "example/migrations", cwd=work)
     assert output == blocks("example/README.md", "text")[0]
 
-    (work / "main.cc").write_text(blocks("client.md", "cpp")[0])
+    (work / "main.cc").write_text(blocks("guides/cpp.md", "cpp")[0])
     pkg_config = Path(os.environ["CXX"]).with_name("pkg-config")
     options = run(pkg_config, "--cflags", "--libs", sdk / "lib/pkgconfig/inkwell.pc").split()
     run(os.environ["CXX"], "main.cc", *options, "-o", "main", cwd=work)
