@@ -76,7 +76,9 @@ void Checkpointer::Watch(Connection& writer) {
 }
 
 void Checkpointer::NoteFrames(int frames) {
-  if (frames > frames_.exchange(frames)) return;
+  const int before = frames_.exchange(frames);
+  last_growth_ = frames > before ? frames - before : frames;
+  if (frames > before) return;
   next_attempt_ = next_urgent_attempt_ = next_measurement_ = 0;
   holder_ = WalHolder::kLargeTransaction;
 }
@@ -187,10 +189,9 @@ void Checkpointer::MakeReadyForReset(bool urgent) {
     if (const Progress progress = Copy(); progress.copied < progress.frames) continue;
     holder_ = WalHolder::kLargeTransaction;
     // Readers that begin from here on use the database alone. Those that began during the copy are
-    // spared if one large transaction has just taken the WAL past its limit, as an import does.
-    const bool overshot =
-        next_urgent_attempt_ == 0 && frames_ > frames_to_insist() + frames_to_start();
-    AwaitReaders(urgent && !overshot);
+    // spared if one large transaction has just taken the WAL to its limit, as an import does.
+    const bool in_one_leap = next_urgent_attempt_ == 0 && last_growth_ > frames_to_insist() / 2;
+    AwaitReaders(urgent && !in_one_leap);
     return;
   }
   holder_ = WalHolder::kOtherProcess;

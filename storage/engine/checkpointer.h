@@ -86,6 +86,7 @@ class Checkpointer final : private WalPolicy {
   int next_urgent_attempt_ = 0;
   int next_measurement_ = 0;
   WalRoom room_;
+  int last_growth_ = 0;  // In frames, by the last commit.
 
   absl::Mutex copy_mutex_;
   const std::unique_ptr<Connection> connection_ ABSL_PT_GUARDED_BY(copy_mutex_);
