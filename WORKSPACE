@@ -2,6 +2,7 @@ workspace(name = "inkwell")
 
 load("//tools/bazel:dependencies.bzl", "inkwell_dependencies")
 load("//tools/bazel:python.bzl", "python")
+load("//tools/bazel:test_libraries.bzl", "test_libraries")
 
 local_repository(
     name = "rules_cc",
@@ -11,3 +12,5 @@ local_repository(
 inkwell_dependencies()
 
 python(name = "python")
+
+test_libraries(name = "test_libraries")

@@ -4,22 +4,12 @@
 #include <absl/strings/str_cat.h>
 
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "base/text.h"
 
 namespace inkwell {
 namespace {
-
-static_assert(std::endian::native == std::endian::little);
-
-template <typename Number>
-Number NumberAt(std::string_view buffer, size_t index) {
-  Number number;
-  std::memcpy(&number, &buffer[index * sizeof(Number)], sizeof(Number));
-  return number;
-}
 
 absl::Status ExpectBufferSize(std::string_view name, std::string_view buffer, size_t size) {
   if (buffer.size() == size) return absl::OkStatus();
@@ -92,18 +82,6 @@ absl::Status PackedReader::Column::CheckElements(int count) const {
         absl::StrCat("row ", row, mixed ? " is not a well-formed Value" : " is not valid UTF-8"));
   }
   return absl::OkStatus();
-}
-
-bool PackedReader::Column::IsNull(int row) const {
-  return form == v1::PackedColumn::FORM_NULL ||
-         (!validity.empty() && (validity[row / 8] >> row % 8 & 1) == 0);
-}
-
-int64_t PackedReader::Column::BitsAt(int row) const { return NumberAt<int64_t>(data, row); }
-
-std::string_view PackedReader::Column::BytesAt(int row) const {
-  const auto start = NumberAt<uint32_t>(offsets, row);
-  return {data.data() + start, NumberAt<uint32_t>(offsets, row + size_t{1}) - start};
 }
 
 void PackedReader::Column::Read(int row, v1::Value& value) const {

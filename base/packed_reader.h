@@ -2,7 +2,9 @@
 
 #include <absl/status/statusor.h>
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
@@ -30,9 +32,15 @@ class PackedReader {
 
     absl::Status Check(int count) const;
     absl::Status CheckElements(int count) const;
-    bool IsNull(int row) const;
-    int64_t BitsAt(int row) const;
-    std::string_view BytesAt(int row) const;
+    bool IsNull(int row) const {
+      return form == v1::PackedColumn::FORM_NULL ||
+             (!validity.empty() && (validity[row / 8] >> row % 8 & 1) == 0);
+    }
+    int64_t BitsAt(int row) const { return NumberAt<int64_t>(data, row); }
+    std::string_view BytesAt(int row) const {
+      const auto start = NumberAt<uint32_t>(offsets, row);
+      return {data.data() + start, NumberAt<uint32_t>(offsets, row + size_t{1}) - start};
+    }
     void Read(int row, v1::Value& value) const;
 
     v1::PackedColumn::Form form;
@@ -56,6 +64,14 @@ class PackedReader {
   void Read(int index, v1::Row& row) const;
 
  private:
+  template <typename Number>
+  static Number NumberAt(std::string_view buffer, size_t index) {
+    static_assert(std::endian::native == std::endian::little);
+    Number number;
+    std::memcpy(&number, &buffer[index * sizeof(Number)], sizeof(Number));
+    return number;
+  }
+
   int count_ = 0;
   std::vector<Column> columns_;
 };

@@ -42,7 +42,7 @@ void RowPacker::Add(const v1::Value& value) {
     case v1::Value::kBlob:
       return AddBlob(value.blob());
     case v1::Value::kDecimal:
-      return AddBytes(v1::PackedColumn::FORM_DECIMAL, value.decimal());
+      return AddDecimal(value.decimal());
     case v1::Value::kGuid:
       return AddBytes(v1::PackedColumn::FORM_GUID, value.guid());
     case v1::Value::kDate:

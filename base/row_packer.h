@@ -21,6 +21,7 @@ class RowPacker {
   }
   void AddText(std::string_view utf8) { AddBytes(v1::PackedColumn::FORM_TEXT, utf8); }
   void AddBlob(std::string_view bytes) { AddBytes(v1::PackedColumn::FORM_BLOB, bytes); }
+  void AddDecimal(std::string_view digits) { AddBytes(v1::PackedColumn::FORM_DECIMAL, digits); }
   // For a form that has offsets.
   void AddBytes(v1::PackedColumn::Form form, std::string_view bytes) {
     Column& column = NextColumn(bytes.size());

@@ -26,6 +26,7 @@ inline constexpr uint8_t kInteger = Tag(v1::Value::kIntegerFieldNumber, kVarint)
 inline constexpr uint8_t kReal = Tag(v1::Value::kRealFieldNumber, kFixed64);
 inline constexpr uint8_t kText = Tag(v1::Value::kTextFieldNumber, kLengthDelimited);
 inline constexpr uint8_t kBlob = Tag(v1::Value::kBlobFieldNumber, kLengthDelimited);
+inline constexpr uint8_t kDecimal = Tag(v1::Value::kDecimalFieldNumber, kLengthDelimited);
 
 }  // namespace wire
 
@@ -53,6 +54,7 @@ class RowWriter {
   }
   void AddText(std::string_view utf8) { AddBytes(wire::kText, utf8); }
   void AddBlob(std::string_view bytes) { AddBytes(wire::kBlob, bytes); }
+  void AddDecimal(std::string_view digits) { AddBytes(wire::kDecimal, digits); }
   // `tag` is that of a field of v1::Value.
   void AddBytes(uint8_t tag, std::string_view bytes) {
     uint8_t* out = ValueOfSize(1 + Output::VarintSize64(bytes.size()) + bytes.size());

@@ -40,6 +40,7 @@ struct Settings {
   Duration write_contended_timeout = std::chrono::seconds(10);
   Duration write_total_timeout = std::chrono::minutes(5);
   Duration read_idle_timeout = std::chrono::seconds(30);
+  Duration stall_timeout = std::chrono::seconds(2);   // While calls are short of memory.
   Duration slow_statement = std::chrono::seconds(1);  // Longer ones are logged.
   Duration idempotency_key_lifetime = std::chrono::days(7);
 

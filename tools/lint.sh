@@ -18,9 +18,10 @@ format() {
 
 # Runs clang-tidy on the translation units of the given Bazel patterns; see tools/bazel/cc.bzl.
 tidy() {
-  local tools=$1 sdk python units
+  local tools=$1 sdk python libraries units
   sdk=$(environment sdk)
   python=$(environment python)
+  libraries=$(environment test_libraries)
   units=$(bazel query "filter('\.unit\.cc$', kind('generated file', set(${*:2})))" 2>/dev/null)
   # shellcheck disable=SC2086  # Labels hold no blanks.
   bazel build //proto:health_sources //proto:messages_sources //proto:stubs_sources \
@@ -31,6 +32,7 @@ tidy() {
       --target="$("$sdk/bin/gcc" -dumpmachine)" --gcc-toolchain="$sdk" \
       --sysroot="$("$sdk/bin/gcc" -print-sysroot)" \
       -iquote . -iquote bazel-bin -isystem bazel-bin/proto -isystem "$sdk/include" \
+      -isystem "$libraries/include" \
       -isystem "$python/include/python3.13" -isystem "$python/lib/python3.13/site-packages/nanobind/include"
 }
 

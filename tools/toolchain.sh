@@ -43,7 +43,7 @@ toolchain_options() {
   binutils=$sdk/$("$sdk/bin/gcc" -dumpmachine)/bin
   printf -- '--repo_env=%s\n' INKWELL_SDK="$sdk" CC="$sdk/bin/gcc" PATH="$binutils:/usr/bin:/bin" \
     BAZEL_LINKOPTS="-B$binutils" CPLUS_INCLUDE_PATH="$sdk/include" \
-    INKWELL_PYTHON="$(prefix_of python)"
+    INKWELL_PYTHON="$(prefix_of python)" INKWELL_TEST_LIBRARIES="$(prefix_of test_libraries)"
   [[ $1 == query ]] || printf '%s\n' --action_env=CPLUS_INCLUDE_PATH="$sdk/include" \
     --linkopt=-L"$sdk/lib" "--linkopt=-Wl,-rpath,$sdk/lib"
 }

@@ -62,7 +62,7 @@ double Call::StalledShare(storage::TimePoint now) {
   const std::optional<Backlog> held = backlog();
   if (!held || cancelled_) return 0;
   if (!stalled_since_) stalled_since_ = now;
-  if (now - *stalled_since_ < std::chrono::milliseconds(900)) return 0;
+  if (now - *stalled_since_ < engine().settings().stall_timeout) return 0;
   const auto part = [](size_t bytes, size_t limit) {
     return bytes > kSmallMessage ? static_cast<double>(bytes) / static_cast<double>(limit) : 0;
   };

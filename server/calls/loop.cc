@@ -74,8 +74,8 @@ void Loop::ShedStalledCalls(double share) {
     }
     if (shed == 0) return;
     spdlog::warn(
-        "cancelled {} calls whose clients do not read, to keep room in --max-call-memory and "
-        "--max-queue-size",
+        "cancelled {} calls whose clients do not read within --stall-timeout, to keep room in "
+        "--max-call-memory and --max-queue-size",
         shed);
   });
 }

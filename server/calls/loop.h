@@ -73,7 +73,7 @@ class Loop {
   void Rest();
 
   // Cancels calls whose clients have stopped reading, the largest first, until the rest hold no
-  // more than `share` of the limits. It takes two of these, a second apart, to find one.
+  // more than `share` of the limits. It takes two of these, --stall-timeout apart, to find one.
   virtual void ShedStalledCalls(double share);
 
   // Runs `task` on the loop's thread. Tasks run in the order posted.

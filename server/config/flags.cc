@@ -147,6 +147,8 @@ void AddSettings(CLI::App& app, storage::Settings& settings) {
               "Longest write transaction");
   AddDuration(app, "--read-idle-timeout", settings.read_idle_timeout,
               "Longest pause in a read transaction or a result stream");
+  AddDuration(app, "--stall-timeout", settings.stall_timeout,
+              "Longest that a client may take over a large message while memory is short");
   AddDuration(app, "--idempotency-key-lifetime", settings.idempotency_key_lifetime,
               "How long an idempotency key is kept; must outlast clients' deadlines");
 

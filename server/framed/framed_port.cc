@@ -11,9 +11,6 @@ namespace {
 
 constexpr ErrorKind kNoSuchMethod{absl::StatusCode::kUnimplemented, "UNIMPLEMENTED"};
 
-// For a large message to arrive, while others wait for the memory that it has.
-constexpr storage::Duration kTimeToArrive = std::chrono::seconds(2);
-
 }  // namespace
 
 FramedPort::FramedPort(FramedLoop& loop, Descriptor connection, std::shared_ptr<const void> place)
@@ -71,8 +68,8 @@ void FramedPort::OnStopping() {
 }
 
 void FramedPort::OnSecond(storage::TimePoint now) {
-  if (room_ != Room::kGiven || now - room_given_at_ < kTimeToArrive || !socket_ ||
-      !loop().shared().unparsed.has_waiters()) {
+  if (room_ != Room::kGiven || !socket_ || !loop().shared().unparsed.has_waiters() ||
+      now - room_given_at_ < loop().engine().settings().stall_timeout) {
     return;
   }
   spdlog::warn("cancelled a call of {}, which stalled in the middle of a large message",

@@ -16,7 +16,6 @@ constexpr size_t kSlowestRate = 16 * kKiB;
 // Clients and proxies drop an idle connection sooner, so no request crosses our closing of it.
 constexpr seconds kKeepAlive(120);
 constexpr seconds kLinger(2);
-constexpr seconds kStalled(2);
 
 }  // namespace
 
@@ -195,9 +194,8 @@ void Connection::OnSecond(storage::TimePoint now, bool short_of_memory) {
     return;
   }
   const bool holds_memory = body_memory_.bytes() + response_memory_.bytes() > kSmallMessage;
-  if (now > deadline_ || (short_of_memory && holds_memory && now - progress_at_ > kStalled)) {
-    Close();
-  }
+  const bool stalled = now - progress_at_ > loop_.engine().settings().stall_timeout;
+  if (now > deadline_ || (short_of_memory && holds_memory && stalled)) Close();
 }
 
 void Connection::Close() {

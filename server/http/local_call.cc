@@ -12,7 +12,7 @@
 namespace inkwell::server::http {
 
 // What the two ends share. It is for the call's loop alone.
-class LocalCall::Line : public std::enable_shared_from_this<Line> {
+class LocalCall::Line {
  public:
   using Answer = absl::StatusOr<std::string>;
   using Waiter = asio::any_completion_handler<void(Answer)>;

@@ -20,12 +20,16 @@ inline absl::Status MarkBackup(const std::string& database) {
   return kIoError("cannot write ", BackupMarkOf(database));
 }
 
+inline Duration AgeOf(std::filesystem::file_time_type time) {
+  return std::max<Duration>(std::filesystem::file_time_type::clock::now() - time, {});
+}
+
 // Nothing if the file is absent.
 inline std::optional<Duration> AgeOfFile(const std::string& path) {
   std::error_code error;
   const auto written = std::filesystem::last_write_time(path, error);
   if (error) return std::nullopt;
-  return std::max<Duration>(std::filesystem::file_time_type::clock::now() - written, {});
+  return AgeOf(written);
 }
 
 }  // namespace inkwell::storage

@@ -1,3 +1,4 @@
+#include "storage/engine/backup_mark.h"
 #include "storage/engine/followed_file.h"
 
 #include <fcntl.h>
@@ -105,8 +106,7 @@ bool FollowedFile::CheckDetached() {
 void FollowedFile::Report(Statistics& statistics) const {
   absl::MutexLock lock(mutex_);
   statistics.position = log_.position();
-  statistics.position_age =
-      std::max<Duration>(std::filesystem::file_time_type::clock::now() - log_.position_time(), {});
+  statistics.position_age = AgeOf(log_.position_time());
 }
 
 }  // namespace inkwell::storage

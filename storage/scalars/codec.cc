@@ -46,6 +46,7 @@ Cell TextIn(std::string& scratch, std::string text) {
 }
 
 absl::StatusOr<Cell> EncodeDecimal(std::string_view text, std::string& scratch) {
+  if (Decimal::IsShortAndStored(text)) return text;
   ABSL_ASSIGN_OR_RETURN(const Decimal decimal, Decimal::Parse(text));
   Decimal::Buffer buffer;
   const std::string_view stored = decimal.Write(buffer);

@@ -39,6 +39,7 @@ class Codec {
 
   const std::string& name() const { return name_; }
   v1::ScalarKind kind() const { return kind_; }
+  bool is_decimal() const { return stored_kind_ == v1::SCALAR_KIND_DECIMAL; }
   bool nullable() const { return nullable_; }
   // INTEGER, TEXT or BLOB.
   std::string_view column_type() const;

@@ -45,6 +45,9 @@ struct Decimal {
   // registers. False says nothing about the text.
   bool ReadIfShort(std::string_view text);
 
+  // Whether Write would give `text` again. False says nothing about a text that is not short.
+  static bool IsShortAndStored(std::string_view text);
+
   // The value, if it is whole and in range.
   std::optional<int64_t> AsInt64() const;
   // The stored form: AsInt64() if there is one, and otherwise every digit of the scale. A NUL
@@ -77,6 +80,13 @@ inline bool Decimal::ReadIfShort(std::string_view text) {
   coefficient = digits;
   scale = point == text.size() ? 0 : static_cast<int>(text.size() - point - 1);
   return true;
+}
+
+inline bool Decimal::IsShortAndStored(std::string_view text) {
+  Decimal decimal;
+  if (!decimal.ReadIfShort(text)) return false;
+  if (decimal.scale == 0) return !decimal.negative || decimal.coefficient != 0;
+  return text[text.find_last_not_of('0')] != '.';
 }
 
 }  // namespace inkwell::storage

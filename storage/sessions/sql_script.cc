@@ -13,13 +13,6 @@ namespace {
 
 constexpr size_t kPageSize = 256 * kKiB;
 
-bool HasCode(std::string_view sql) {
-  SqlTokens tokens(sql);
-  while (tokens.Accept(";")) {
-  }
-  return tokens.NextCode().kind != SqlToken::kEnd;
-}
-
 // The bindings that name one of `parameters`.
 void CopyBindings(const v1::Statement& from, const std::vector<std::string>& parameters,
                   v1::Statement& to) {
@@ -69,8 +62,8 @@ absl::StatusOr<bool> SqlScript::FindStatement() {
       const ScriptStatement first = FirstStatement(allowed);
       if (first.complete && !first.text.empty()) text_ = first.text;
     }
-    is_last_ = !HasCode(rest.substr(text_.size()));
-    if (whole().has_sql() && !HasCode(text_)) {
+    is_last_ = CodeOf(rest.substr(text_.size())).empty();
+    if (whole().has_sql() && CodeOf(text_).empty()) {
       Advance(text_.size(), 0);
       continue;
     }
@@ -126,9 +119,9 @@ absl::StatusOr<const v1::Statement*> SqlScript::Bind(const Source& source, bool 
 }
 
 void SqlScript::RunSetting() {
+  if (!control_.is_switch()) return MoveOn();
   const bool is_deferral = control_.kind == Control::Kind::kDeferForeignKeys;
-  if (!is_deferral && control_.kind != Control::Kind::kForeignKeys) return MoveOn();
-  if (!control_.value) {
+  if (control_.reads_switch()) {
     v1::StatementResult& result = BeginResult();
     result.add_columns()->set_name(is_deferral ? "defer_foreign_keys" : "foreign_keys");
     const bool on = is_deferral ? state().defer_foreign_keys() : !state().foreign_keys_off();

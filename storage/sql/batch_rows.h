@@ -41,6 +41,12 @@ class BatchRows {
     return unpacked_.values();
   }
 
+  // See Binder::EncodeByPosition.
+  absl::StatusOr<std::span<const Cell>> Encode(int index, Binder& binder) const {
+    return packed_.count() == 0 ? binder.EncodeByPosition(request_.batch(index).values())
+                                : binder.EncodeByPosition(packed_, index);
+  }
+
  private:
   const v1::Statement& request_;
   PackedReader packed_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/packed_reader.h"
 #include "storage/exactness/uses.h"
+#include "storage/scalars/decimal.h"
 #include "storage/sql/contracts.h"
 
 namespace inkwell::storage {
@@ -88,30 +88,71 @@ absl::Status Binder::BindByName(const Bindings& bindings,
                         names_[open - states_.begin()]);
 }
 
-absl::Status Binder::CheckCount(const Values& values) const {
+absl::Status Binder::CheckCount(int given) const {
   const int wanted = static_cast<int>(names_.size()) - claimed_;
-  if (values.size() == wanted) return absl::OkStatus();
+  if (given == wanted) return absl::OkStatus();
   return kInvalidBinding(
       "the statement takes ", wanted, " values",
       std::ranges::contains(states_, State::kBound) ? " besides its `bindings`" : "",
-      ", but was given ", values.size());
+      ", but was given ", given);
+}
+
+absl::Status Binder::BeginEncoding(int count) {
+  encoded_.resize(count);
+  scratches_.resize(count);
+  return CheckCount(count);
+}
+
+absl::Status Binder::EncodeInRow(int index, const v1::Value& value) {
+  scratches_[index].clear();
+  const absl::StatusOr<Cell> cell = EncodeAt(index, value, scratches_[index]);
+  if (!cell.ok()) return AboutParameter(cell.status(), names_[index]);
+  encoded_[index] = *cell;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::span<const Cell>> Binder::EncodeByPosition(const Values& values) {
-  ABSL_RETURN_IF_ERROR(CheckCount(values));
-  encoded_.resize(values.size());
-  scratches_.resize(values.size());
-  for (int i = 0; i < values.size(); ++i) {
-    scratches_[i].clear();
-    const absl::StatusOr<Cell> cell = EncodeAt(i, values[i], scratches_[i]);
-    if (!cell.ok()) return AboutParameter(cell.status(), names_[i]);
-    encoded_[i] = *cell;
+  ABSL_RETURN_IF_ERROR(BeginEncoding(values.size()));
+  for (int i = 0; i < values.size(); ++i) ABSL_RETURN_IF_ERROR(EncodeInRow(i, values[i]));
+  return encoded_;
+}
+
+absl::StatusOr<std::span<const Cell>> Binder::EncodeByPosition(const PackedReader& batch, int row) {
+  const int count = static_cast<int>(batch.columns().size());
+  ABSL_RETURN_IF_ERROR(BeginEncoding(count));
+  for (int i = 0; i < count; ++i) {
+    if (EncodeAsItIs(i, batch.columns()[i], row)) continue;
+    packed_values_.resize(count);
+    batch.columns()[i].Read(row, packed_values_[i]);
+    ABSL_RETURN_IF_ERROR(EncodeInRow(i, packed_values_[i]));
   }
   return encoded_;
 }
 
+// Spares the commonest values the copy into a message. False leaves the decision to EncodeAt.
+inline bool Binder::EncodeAsItIs(int index, const PackedReader::Column& column, int row) {
+  if (!codecs_.empty() || column.IsNull(row)) return false;
+  const exactness::Verdict* const verdict = statement_.verdict();
+  const exactness::ParameterRule* const rule = verdict ? &verdict->parameters[index] : nullptr;
+  if (column.form == v1::PackedColumn::FORM_DECIMAL) {
+    const std::string_view digits = column.BytesAt(row);
+    encoded_[index] = digits;
+    return rule != nullptr && !rule->compared_as_text && Decimal::IsShortAndStored(digits) &&
+           rule->Admit(digits, exactness::SentAs::kDecimal).ok();
+  }
+  if (rule != nullptr && rule->meets != ExactKind::kNone) return false;
+  if (column.form == v1::PackedColumn::FORM_INTEGER) {
+    encoded_[index] = column.BitsAt(row);
+  } else if (column.form == v1::PackedColumn::FORM_TEXT) {
+    encoded_[index] = column.BytesAt(row);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 absl::Status Binder::BindByPosition(const Values& values) {
-  ABSL_RETURN_IF_ERROR(CheckCount(values));
+  ABSL_RETURN_IF_ERROR(CheckCount(values.size()));
   int index = 0;
   for (const v1::Value& value : values) {
     while (states_[index] != State::kOpen) ++index;

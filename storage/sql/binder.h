@@ -7,6 +7,7 @@
 #include <forward_list>
 #include <set>
 
+#include "base/packed_reader.h"
 #include "inkwell/v1/database.pb.h"
 #include "storage/sql/template_store.h"
 #include "storage/sqlite/statement.h"
@@ -41,6 +42,7 @@ class Binder {
 
   // What BindByPosition would bind, unless has_claimed. Valid until the next call.
   absl::StatusOr<std::span<const Cell>> EncodeByPosition(const Values& values);
+  absl::StatusOr<std::span<const Cell>> EncodeByPosition(const PackedReader& batch, int row);
   // Whether a parameter was captured or bound by name.
   bool has_claimed() const { return claimed_ > 0; }
 
@@ -55,7 +57,10 @@ class Binder {
   absl::Status Constrain(std::span<const Codec> codecs);
   absl::StatusOr<int> Claim(std::string_view name, State state);
   absl::StatusOr<int> IndexOf(std::string_view name);
-  absl::Status CheckCount(const Values& values) const;
+  absl::Status CheckCount(int given) const;
+  absl::Status BeginEncoding(int count);
+  bool EncodeAsItIs(int index, const PackedReader::Column& column, int row);
+  absl::Status EncodeInRow(int index, const v1::Value& value);
   absl::StatusOr<Cell> EncodeAt(int index, const v1::Value& value, std::string& scratch);
   absl::Status Admit(int index, const v1::Value& value, const Cell& cell);
   absl::Status Finish();
@@ -69,6 +74,7 @@ class Binder {
   std::set<int> compared_decimals_;        // The parameters that must be compared by value.
   size_t compared_by_value_ = 0;           // How many of them the statement knows of.
   std::forward_list<v1::Value> unpacked_;  // What references to packed results are bound to.
+  std::vector<v1::Value> packed_values_;   // What cells of a packed row point into.
   std::vector<Cell> encoded_;
   std::vector<std::string> scratches_;
   absl::flat_hash_map<std::string_view, int> indexes_;  // Only if there are many parameters.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "storage/entities/statement.h"
+#include "storage/scalars/decimal.h"
 #include "storage/schema/unenforced_keys.h"
 #include "storage/sql/bulk_insert.h"
 #include "storage/sql/contracts.h"
@@ -29,6 +30,15 @@ constexpr int kRowsForBulkInsert = 250;
   } else {
     rows.AddNull();
   }
+  return true;
+}
+
+// False, with nothing written, unless the cell is a decimal that needs no decoding.
+[[gnu::always_inline]] inline bool WriteStoredDecimal(const Codec& codec, const Cell& cell,
+                                                      auto& rows) {
+  const auto* text = std::get_if<std::string_view>(&cell);
+  if (!codec.is_decimal() || text == nullptr || !Decimal::IsShortAndStored(*text)) return false;
+  rows.AddDecimal(*text);
   return true;
 }
 
@@ -150,7 +160,7 @@ absl::Status Cursor::TryBulkInsert() {
     batch_row_ = taken++;
     if (taken == batch_.size()) return std::span<const Cell>();
     ABSL_ASSIGN_OR_RETURN(const std::span<const Cell> row,
-                          binder_.EncodeByPosition(batch_.Row(batch_row_)));
+                          batch_.Encode(batch_row_, binder_));
     return std::ranges::any_of(row, is_oversized) ? std::span<const Cell>() : row;
   };
   connection_.Local<RequestCounters>().BeginStatement();
@@ -239,7 +249,10 @@ absl::Status Cursor::WriteValues(Rows& rows) {
     const Cell cell = source_.statement.cell(i);
     bytes += ContentOf(cell).size();
     if (bytes > limit) return RowTooLarge(limit);
-    if ((codecs_.empty() || codecs_[i] == nullptr) && WriteStorageClass(cell, rows)) continue;
+    const Codec* const codec = codecs_.empty() ? nullptr : codecs_[i];
+    if (codec == nullptr ? WriteStorageClass(cell, rows) : WriteStoredDecimal(*codec, cell, rows)) {
+      continue;
+    }
     ABSL_RETURN_IF_ERROR(DecodeColumn(i, cell, scratch_));
     rows.Add(scratch_);
   }

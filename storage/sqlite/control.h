@@ -39,6 +39,9 @@ struct Control {
   // It acts on the session alone, if on anything.
   bool is_setting() const { return kind >= Kind::kForeignKeys; }
 
+  bool is_switch() const { return kind == Kind::kForeignKeys || kind == Kind::kDeferForeignKeys; }
+  bool reads_switch() const { return is_switch() && !value; }
+
   Kind kind = Kind::kNone;
   absl::Status mistake;
   std::string savepoint;      // In lower case.

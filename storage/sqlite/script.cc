@@ -42,6 +42,14 @@ StatementEnd::Place StatementEnd::After(const SqlToken& token) const {
   std::unreachable();
 }
 
+std::string_view CodeOf(std::string_view sql) {
+  SqlTokens tokens(sql);
+  while (tokens.Accept(";")) {
+  }
+  const SqlToken first = tokens.NextCode();
+  return first.kind == SqlToken::kEnd ? "" : sql.substr(first.text.data() - sql.data());
+}
+
 ScriptStatement FirstStatement(std::string_view sql) {
   SqlTokens tokens(sql);
   StatementEnd end;

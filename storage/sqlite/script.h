@@ -41,6 +41,9 @@ struct ScriptStatement {
   bool complete = true;  // Only the last can lack its semicolon, or a closing quote or END.
 };
 
+// `sql` from its first word on. Empty if it has only comments and semicolons.
+std::string_view CodeOf(std::string_view sql);
+
 // The statement at the start of `sql`, without its line. Its text is empty if there is none.
 ScriptStatement FirstStatement(std::string_view sql);
 

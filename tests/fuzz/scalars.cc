@@ -18,6 +18,9 @@ namespace {
 
 absl::StatusOr<bool> CheckDecimal(std::string_view text) {
   const auto decimal = storage::Decimal::Parse(text);
+  if (storage::Decimal::IsShortAndStored(text)) {
+    INKWELL_REQUIRE(decimal.ok() && decimal->ToString() == text);
+  }
   if (!decimal.ok()) return false;
   ABSL_ASSIGN_OR_RETURN(const auto again, storage::Decimal::ParseStored(decimal->ToString()));
   const std::string plain = again.ToString();

@@ -16,6 +16,7 @@ std::string FrameOf(const v1::Call& call, int times = 1) {
 }
 
 TEST_F(FramedOverloadTest, LargeMessagesThatArriveTogetherWaitTheirTurn) {
+  RestartWith({kNobodyStalls});
   const std::string bytes =
       Hello(kPipelinePath) +
       FrameOf(

@@ -12,6 +12,9 @@ namespace inkwell::test {
 
 inline constexpr size_t kMiB = 1 << 20;
 
+// For a test whose clients are all well-behaved: how fast they are must not decide its outcome.
+inline constexpr char kNobodyStalls[] = "--stall-timeout=1h";
+
 inline constexpr char kExecute[] = "DatabaseService/Execute";
 inline constexpr char kQuery[] = "DatabaseService/Query";
 inline constexpr char kTransact[] = "DatabaseService/Transact";

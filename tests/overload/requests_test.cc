@@ -173,7 +173,7 @@ TEST_F(RequestsTest, LargeCallsKeepTheirPlaceInAPipeline) {
 // The commit's last write is bad, so that all of its time goes on planning.
 TEST_F(RequestsTest, OthersAreServedWhileALargeOneIsPlanned) {
   RestartWith({"--max-request-size=32MiB"});
-  const v1::Document members = JsonDocument(absl::StrCat("[", Times("{\"a\":1},", kMiB / 8), "1]"));
+  const v1::Document members = JsonDocument(absl::StrCat("[", Times("{\"a\":1},", 32'000), "1]"));
   const v1::CommitRequest commit =
       CommitOf(At("receipts", "p", "1"),
                {Create(At("t", "p", "1"), members), Create(At("t", "p", "2"), JsonDocument("["))},

@@ -74,6 +74,7 @@ TEST_F(StreamsTest, WriteTransactionsThatGaveUpLeaveTheirTurn) {
 }
 
 TEST_F(StreamsTest, SubscribersWaitTheirTurnForMemory) {
+  RestartWith({kNobodyStalls});
   Crowd crowd(daemon, {.method = kSubscribe, .message = SubscribeToLargeBacklog()}, Streams());
   EXPECT_EQ(crowd.Await(&Crowd::Tally::answered, Streams()).ended, 0);
 }

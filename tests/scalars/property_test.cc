@@ -110,6 +110,18 @@ class CodecPropertyTest : public testing::Test {
   std::mt19937_64 random_{20270102};
 };
 
+TEST_F(CodecPropertyTest, TheShortCutForDecimalsAgreesWithWritingThemAgain) {
+  std::vector<std::string> texts = {""};
+  for (size_t i = 0; texts[i].size() < 6; ++i) {
+    for (const char symbol : std::string_view("-.017")) texts.push_back(texts[i] + symbol);
+  }
+  for (const std::string& text : texts) {
+    const auto decimal = storage::Decimal::Parse(text);
+    ASSERT_EQ(storage::Decimal::IsShortAndStored(text), decimal.ok() && decimal->ToString() == text)
+        << text;
+  }
+}
+
 TEST_F(CodecPropertyTest, ADecimalKeepsItsScaleUnlessItIsAnInt64) {
   for (int i = 0; i < kRounds; ++i) {
     storage::Decimal decimal = AnyDecimal();

@@ -44,4 +44,4 @@ def inkwell_test(name, srcs, deps, variants = [], **kwargs):
       **kwargs: for cc_test.
     """
     test_variants(name, variants, kwargs.get("tags", []))
-    _program(cc_test, name, srcs, deps + ["@sdk//:gtest"], copts = ["-O0", "-U_FORTIFY_SOURCE"], **kwargs)
+    _program(cc_test, name, srcs, deps + ["@test_libraries//:gtest"], copts = ["-O0", "-U_FORTIFY_SOURCE"], **kwargs)

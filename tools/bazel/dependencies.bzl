@@ -23,9 +23,7 @@ def inkwell_dependencies():
                 "grpc++",
                 "protobuf",
             ],
-            "gtest": ["gmock_main"],
             "libedit": ["libedit"],
-            "libpq": ["libpq"],
             "prometheus": [
                 "prometheus-cpp-core",
                 "prometheus-cpp-pull",
