@@ -1,5 +1,5 @@
-#include "storage/engine/backup_mark.h"
 #include "storage/engine/followed_file.h"
+#include "storage/engine/backup_mark.h"
 
 #include <fcntl.h>
 

@@ -159,8 +159,7 @@ absl::Status Cursor::TryBulkInsert() {
   const auto next_row = [&]() -> absl::StatusOr<std::span<const Cell>> {
     batch_row_ = taken++;
     if (taken == batch_.size()) return std::span<const Cell>();
-    ABSL_ASSIGN_OR_RETURN(const std::span<const Cell> row,
-                          batch_.Encode(batch_row_, binder_));
+    ABSL_ASSIGN_OR_RETURN(const std::span<const Cell> row, batch_.Encode(batch_row_, binder_));
     return std::ranges::any_of(row, is_oversized) ? std::span<const Cell>() : row;
   };
   connection_.Local<RequestCounters>().BeginStatement();

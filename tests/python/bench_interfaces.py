@@ -78,7 +78,9 @@ def features(orders, size):
     return {
         "template": lambda: Transaction().template("note", {"id": random.randint(2, size)}),
         "insert with a key and an envelope": keyed,
-        "commit": lambda: Commit(Address("r", "p", fresh()), 0).write(Address("i", "p", fresh()), 1),
+        "commit": lambda: Commit(Address("r", "p", fresh()), 0).write(
+            Address("i", "p", fresh()), 1
+        ),
         "item of a commit": lambda: inkwell.get_item(Address("items", "p", known())),
         "entity, by partition and id": lambda: orders.get(known(), "d"),
         "entity, by id alone": lambda: orders.get(known()),

@@ -40,6 +40,8 @@ absl::StatusOr<ValueType> ValueTypeNamed(std::string_view name) {
 }
 
 std::string_view Trimmed(std::string_view text) {
+  const auto is_visible = [](char c) { return c > ' ' && c < '\x7f'; };
+  if (!text.empty() && is_visible(text.front()) && is_visible(text.back())) return text;
   do {
     text = absl::StripAsciiWhitespace(text);
   } while (absl::ConsumePrefix(&text, "\u00A0") || absl::ConsumeSuffix(&text, "\u00A0"));

@@ -15,6 +15,8 @@ namespace inkwell::cli {
 namespace {
 
 bool SpellsNumber(std::string_view text) {
+  const char first = absl::ascii_tolower(text.front());
+  if (absl::ascii_isalpha(first) && first != 'i' && first != 'n') return false;
   double ignored = 0;
   return std::from_chars(text.begin(), text.end(), ignored).ptr == text.end();
 }

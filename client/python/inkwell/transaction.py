@@ -31,7 +31,7 @@ class Outcome:
 
 def _outcome_of(response: Fields) -> Outcome:
     results = [
-        Result(result["rows"], result["rows_changed"], result["last_insert_rowid"])
+        Result(result["packed_rows"] or [], result["rows_changed"], result["last_insert_rowid"])
         for result in response["results"]
     ]
     return Outcome(results, response["replayed"])
@@ -87,6 +87,7 @@ class Transaction(Call[Outcome]):
                     binding["result"] = vars(binding.pop("value"))
         else:
             statement["args"] = parameters
+        statement["pack_rows"] = True
         if expect is not None:
             statement["expect"] = {"min_rows": expect, "max_rows": expect}
         self.request["statements"].append(statement)

@@ -164,6 +164,9 @@ nb::object FieldsOf(const Message& message) {
   const google::protobuf::Descriptor& type = *message.GetDescriptor();
   if (&type == v1::Value::descriptor()) return ObjectOf(DownCastMessage<v1::Value>(message));
   if (&type == v1::Row::descriptor()) return nb::tuple(GetField(message, *type.field(0)));
+  if (&type == v1::PackedRows::descriptor()) {
+    return TuplesOf(DownCastMessage<v1::PackedRows>(message));
+  }
   nb::dict fields;
   for (int i = 0; i < type.field_count(); ++i) {
     fields[StringOf(type.field(i)->name())] = GetField(message, *type.field(i));

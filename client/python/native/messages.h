@@ -1,6 +1,6 @@
 // Messages as Python's own types, so that the driver needs no protobuf package. A message or a map
 // is a dict, a repeated field a list, and an enum its name in small letters without the prefix. A
-// Value is the object that it stands for, and a Row a tuple.
+// Value is the object that it stands for, a Row a tuple, and PackedRows a list of tuples.
 #pragma once
 
 #include <google/protobuf/message.h>
