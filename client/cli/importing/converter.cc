@@ -108,8 +108,9 @@ absl::Status Converter::AddNumber(const Field& field, RowPacker& rows) {
   std::string_view text = field.text;
   if (type_ == ValueType::kInteger || type_ == ValueType::kNumeric) {
     std::optional<int64_t> integer = WholeTextAs<int64_t>(text);
-    if (!integer && absl::EqualsIgnoreCase(text, "true")) integer = 1;
-    if (!integer && absl::EqualsIgnoreCase(text, "false")) integer = 0;
+    // The single letters are PostgreSQL's booleans.
+    if (!integer && (text == "t" || absl::EqualsIgnoreCase(text, "true"))) integer = 1;
+    if (!integer && (text == "f" || absl::EqualsIgnoreCase(text, "false"))) integer = 0;
     if (integer) return rows.AddInteger(*integer), absl::OkStatus();
   }
   // The commonest form is plain already, if a point cannot group its digits.

@@ -263,3 +263,14 @@ def test_a_read_right_after_a_load_that_overfills_the_wal_is_not_ended(daemon):
     reader.execute("BEGIN READ")
     writer.execute("INSERT INTO t VALUES (1)")  # It waits for that checkpoint.
     assert reader.execute("SELECT count(*) FROM t").fetchone() == (1000,)
+
+
+def test_what_psql_copies_out_arrives_whole(daemon, command):
+    columns = "name TEXT, final INTEGER, at TEXT COLLATE exact_instant, body BLOB"
+    command("sql", f"CREATE TABLE t ({columns}) STRICT")
+    copied = 'name,final,at,body\n padded ,t,2027-01-04 12:00:00.25+00,\\x00ff\n"",f,,\n'
+    command("import", "t", "--verbatim", stdin=copied)
+    assert select(daemon) == [
+        (" padded ", 1, datetime(2027, 1, 4, 12, 0, 0, 250_000, tzinfo=UTC), b"\0\xff"),
+        ("", 0, None, None),
+    ]
