@@ -21,7 +21,9 @@ def output_of(folder, *command):
     return subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
 
-@pytest.mark.parametrize("page", ["api", "entities", "outbox", "receipts", "relations", "transitions", "values"])
+@pytest.mark.parametrize(
+    "page", ["api", "entities", "outbox", "receipts", "relations", "transitions", "values"]
+)
 def test_a_pages_python_prints_what_it_says(daemon, page):
     assert (
         output_of(daemon.directory, "python", "-c", blocks(page, "python")[0])
