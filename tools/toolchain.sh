@@ -61,4 +61,8 @@ bazel() {
 bazelrc() {
   toolchain_options build | sed 's/.*/build "&"/'
   echo "build --compilation_mode=opt --cxxopt=-std=c++23 --linkopt=-Wl,--as-needed"
+  echo "# With these Bazel downloads nothing. Remove them to use your own modules and rules."
+  echo "common --noenable_bzlmod"
+  echo "common \"--override_repository=rules_cc=$PWD/tools/bazel/rules_cc\""
+  echo "common \"--override_repository=rules_java_builtin=$PWD/tools/bazel/rules_java\""
 }
