@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "storage/dotnet/strings.h"
 #include "storage/sqlite/script.h"
 #include "storage/sqlite/sql_tokens.h"
 
@@ -41,7 +42,7 @@ bool ScriptReader::ScanForEnd() {
   for (SqlToken token = tokens.NextCode();
        token.kind != SqlToken::kEnd && token.kind != SqlToken::kUnclosed;
        token = tokens.NextCode()) {
-    if (end_.IsAt(token)) return true;
+    if (!storage::IsBlank(token.text) && end_.IsAt(token)) return true;  // As FirstStatement does.
     scanned_ = pending_.size() - tokens.rest().size();
   }
   return false;
