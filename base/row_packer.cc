@@ -75,7 +75,7 @@ void RowPacker::Column::Widen(Form wanted, int count) {
   for (size_t row = 0; row < old.numbers.size(); ++row) AppendMixed(old.form, old.numbers[row], {});
   for (size_t row = 1; row < old.offsets.size(); ++row) {
     const int32_t start = old.offsets[row - 1];
-    AppendMixed(old.form, 0, std::string_view(old.data).substr(start, old.offsets[row] - start));
+    AppendMixed(old.form, 0, old.data.view().substr(start, old.offsets[row] - start));
   }
 }
 
@@ -97,8 +97,7 @@ void RowPacker::Column::Pack(int count, v1::PackedColumn& packed) && {
   }
   if (IsNumeric(form)) return packed.set_data(BytesOf(numbers, count));
   packed.set_offsets(BytesOf(offsets, count + 1));
-  data.resize(offsets[count]);
-  packed.set_data(std::move(data));
+  packed.set_data(std::move(data).Take(offsets[count]));
 }
 
 }  // namespace inkwell

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/byte_buffer.h"
 #include "inkwell/v1/value.pb.h"
 
 namespace inkwell {
@@ -46,7 +47,7 @@ class RowPacker {
 
   struct Column {
     void AppendBytes(std::string_view bytes) {
-      data.append(bytes);
+      data.Append(bytes);
       offsets.push_back(static_cast<int32_t>(data.size()));
     }
     // The `count` rows so far keep their values, in a form that can also hold those of `wanted`.
@@ -58,7 +59,7 @@ class RowPacker {
     std::vector<int> null_rows;
     std::vector<int64_t> numbers;
     std::vector<int32_t> offsets;
-    std::string data;
+    ByteBuffer data;
   };
 
   Column& NextColumn(size_t content) {

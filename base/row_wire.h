@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/byte_buffer.h"
 #include "base/wire.h"
 #include "inkwell/v1/database.pb.h"
 
@@ -33,14 +34,13 @@ inline constexpr uint8_t kDecimal = Tag(v1::Value::kDecimalFieldNumber, kLengthD
 // Appends rows to a serialised QueryResponse.
 class RowWriter {
  public:
-  RowWriter(std::string message, size_t expected_size)
-      : buffer_(std::move(message)), size_(buffer_.size()) {
-    buffer_.reserve(expected_size);
-  }
+  RowWriter(std::string message, size_t expected_size) : buffer_(std::move(message), expected_size) {}
 
   void BeginRow() {
-    Room(2)[0] = wire::kRow;
-    row_start_ = size_ += 2;
+    uint8_t* out = Room(2);
+*out = wire::kRow;
+EndAt(out + 2);
+row_start_ = size();
   }
   void AddNull() { AddVarint(wire::kNull, 0); }
   void AddInteger(int64_t integer) {
@@ -67,34 +67,25 @@ class RowWriter {
     EndAt(value.SerializeWithCachedSizesToArray(out));
   }
   void EndRow() {
-    const size_t length = size_ - row_start_;
+    const size_t length = size() - row_start_;
     if (const size_t extra = Output::VarintSize64(length) - 1) {
       uint8_t* row = Room(extra) - length;
       std::memmove(row + extra, row, length);
-      size_ += extra;
+      EndAt(row + extra + length);
     }
     (void)Output::WriteVarint64ToArray(length, At(row_start_ - 1));
   }
 
-  size_t size() const { return size_; }
+  size_t size() const { return buffer_.size(); }
   // The first `size` bytes, which must end with a row.
-  std::string Take(size_t size) && {
-    buffer_.resize(size);
-    return std::move(buffer_);
-  }
+  std::string Take(size_t size) && { return std::move(buffer_).Take(size); }
 
  private:
   using Output = google::protobuf::io::CodedOutputStream;
 
   uint8_t* At(size_t offset) { return reinterpret_cast<uint8_t*>(buffer_.data() + offset); }
-  void EndAt(const uint8_t* end) { size_ = end - At(0); }
-  uint8_t* Room(size_t bytes) {
-    if (size_ + bytes > buffer_.size()) {
-      buffer_.resize_and_overwrite(std::max(buffer_.capacity(), size_ + size_ / 2 + bytes),
-                                   [](char*, size_t size) { return size; });
-    }
-    return At(size_);
-  }
+  void EndAt(const uint8_t* end) { buffer_.EndAt(reinterpret_cast<const char*>(end)); }
+uint8_t* Room(size_t bytes) { return reinterpret_cast<uint8_t*>(buffer_.Room(bytes)); }
   uint8_t* ValueOfSize(size_t size) {
     uint8_t* out = Room(1 + 10 + size);
     *out++ = wire::kValue;
@@ -106,8 +97,7 @@ class RowWriter {
     EndAt(Output::WriteVarint64ToArray(number, out));
   }
 
-  std::string buffer_;
-  size_t size_;
+  ByteBuffer buffer_;
   size_t row_start_ = 0;
 };
 

@@ -63,6 +63,7 @@ std::string Excerpt(std::string_view text, size_t max_bytes) {
 }
 
 std::string Printable(std::string_view text) {
+  if (IsPlainAscii(text)) return std::string(text);
   std::string out;
   SplitUtf8(
       text, [&](std::string_view run) { AppendPrintable(run, out); },

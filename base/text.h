@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -7,6 +8,11 @@
 namespace inkwell {
 
 bool IsUtf8(std::string_view text);
+
+// Whether `text` has only the characters from the space to the tilde.
+inline bool IsPlainAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
 
 // At most `max_bytes` of `text`, then "..." if it was cut, with U+FFFD for each malformed byte.
 std::string Excerpt(std::string_view text, size_t max_bytes = 120);

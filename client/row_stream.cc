@@ -12,18 +12,39 @@ RowStream::RowStream(std::unique_ptr<Stream<std::string_view>> messages)
     : messages_(std::move(messages)) {}
 
 const v1::Row* RowStream::Next() {
+  if (next_packed_ == packed_reader_.count() && !SeekRows()) return nullptr;
+  if (next_packed_ < packed_reader_.count()) {
+    packed_reader_.Read(next_packed_++, row_);
+    return &row_;
+  }
+  wire::Field field;
+  if (wire::TakeField(unread_, field) && ParseRow(field.content, row_)) return &row_;
+  Malformed();
+  return nullptr;
+}
+
+const PackedReader* RowStream::NextPage() {
+  if (next_packed_ == packed_reader_.count() && !SeekRows()) return nullptr;
+  if (next_packed_ > 0 || packed_reader_.count() == 0) return nullptr;
+  next_packed_ = packed_reader_.count();
+  return &packed_reader_;
+}
+
+// Moves on until there are packed rows to read, or `unread_` starts with a row.
+bool RowStream::SeekRows() {
   while (next_packed_ == packed_reader_.count()) {
     if (unread_.empty()) {
-      if (!ReadMessage()) return nullptr;
+      if (!ReadMessage()) return false;
       continue;
     }
+    std::string_view rest = unread_;
     wire::Field field;
-    if (!wire::TakeField(unread_, field)) return Malformed();
-    if (field.tag == wire::kRow) return ParseRow(field.content, row_) ? &row_ : Malformed();
+    if (!wire::TakeField(rest, field)) return Malformed();
+    if (field.tag == wire::kRow) break;
+    unread_ = rest;
     if (field.tag == wire::kPackedRows && !Unpack(field.content)) return Malformed();
   }
-  packed_reader_.Read(next_packed_++, row_);
-  return &row_;
+  return true;
 }
 
 bool RowStream::Unpack(std::string_view bytes) {
@@ -63,15 +84,15 @@ bool RowStream::ReadMessage() {
   if (std::exchange(started_, true)) return true;
   std::string_view rest = unread_;
   for (wire::Field column; wire::TakeNext(rest, wire::kColumn, column);) {
-    if (!columns_.Add()->ParseFromString(column.content)) return Malformed() != nullptr;
+    if (!columns_.Add()->ParseFromString(column.content)) return Malformed();
   }
   return true;
 }
 
-const v1::Row* RowStream::Malformed() {
+bool RowStream::Malformed() {
   ending_->failure = absl::InternalError("the daemon sent a malformed message");
   unread_ = {};
-  return nullptr;
+  return false;
 }
 
 }  // namespace inkwell

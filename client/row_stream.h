@@ -45,6 +45,10 @@ class RowStream {
   // The next row, valid until the next call. Null at the end or on a failure: check status().
   const v1::Row* Next();
 
+  // All rows of the next message as columns, valid until the next call of this or of Next. Null,
+  // with no row taken, unless such a page begins here: Next then gives a row, or tells the end.
+  const PackedReader* NextPage();
+
   // Waits for the first message. Empty if the read failed before that.
   const Columns& columns();
 
@@ -65,9 +69,10 @@ class RowStream {
     bool checked = false;
   };
 
+  bool SeekRows();
   bool ReadMessage();
   bool Unpack(std::string_view bytes);
-  const v1::Row* Malformed();
+  bool Malformed();
 
   std::unique_ptr<Stream<std::string_view>> messages_;
   std::string_view unread_;  // The rest of the current message.

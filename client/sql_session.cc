@@ -114,25 +114,35 @@ bool SqlResults::NextResult() {
 }
 
 const v1::Row* SqlResults::NextRow() {
+  if (!SeekRows()) return nullptr;
+  const v1::StatementResult& part = page_.results(current_);
+  if (next_row_ < part.rows_size()) return &part.rows(next_row_++);
+  packed_.Read(next_row_++, unpacked_);
+  return &unpacked_;
+}
+
+const PackedReader* SqlResults::NextPage() {
+  if (!SeekRows() || next_row_ > 0 || packed_.count() == 0) return nullptr;
+  next_row_ = packed_.count();
+  return &packed_;
+}
+
+// Moves on until the current part of the result has a row left.
+bool SqlResults::SeekRows() {
   while (current_ >= 0) {
     const v1::StatementResult& part = page_.results(current_);
-    if (next_row_ < part.rows_size()) return &part.rows(next_row_++);
-    if (next_row_ < packed_.count()) {
-      packed_.Read(next_row_++, unpacked_);
-      return &unpacked_;
-    }
+    if (next_row_ < part.rows_size() || next_row_ < packed_.count()) return true;
     if (!on_partial_result()) {
       result_.set_rows_changed(part.rows_changed());
       if (part.has_last_insert_rowid()) result_.set_last_insert_rowid(part.last_insert_rowid());
-      return nullptr;
+ return false;
     }
     if (Fetch() && !page_.results().empty()) {
       MoveToResult(0);
     } else {
       Fetch();  // A page without the next rows has the reason.
-    }
-  }
-  return nullptr;
+ } }
+ return false;
 }
 
 }  // namespace inkwell

@@ -36,6 +36,9 @@ class [[nodiscard]] SqlResults {
   // The next row of that result, valid until the next call. Null at its end or on a failure.
   const v1::Row* NextRow();
 
+  // Its next rows as columns, as RowStream::NextPage gives them.
+  const PackedReader* NextPage();
+
   // The current result, without its rows. Its counts are there once NextRow has given null.
   const v1::StatementResult& result() const { return result_; }
 
@@ -48,6 +51,7 @@ class [[nodiscard]] SqlResults {
   SqlResults(std::shared_ptr<client_internal::SessionLink> link, v1::SqlRequest request,
              CallOptions options);
 
+  bool SeekRows();
   bool Fetch();
   bool MoveToResult(int index);
   bool on_partial_result() const;

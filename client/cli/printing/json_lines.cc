@@ -16,7 +16,10 @@ namespace inkwell::cli {
 namespace {
 
 // JSON leaves some characters that act on a terminal. Printable's escapes for them are JSON's too.
-std::string JsonString(std::string_view text) { return Printable(nlohmann::json(text).dump()); }
+std::string JsonString(std::string_view text) {
+  if (IsPlainAscii(text) && !text.contains('"') && !text.contains('\\')) return absl::StrCat("\"", text, "\"");
+  return Printable(nlohmann::json(text).dump());
+}
 
 // A value that JSON has no form for.
 std::string Tagged(std::string_view kind, std::string_view text) {

@@ -32,7 +32,7 @@ v1::StatementResult NewReport(std::initializer_list<std::string_view> columns) {
 
 absl::Status Output::Print(RowStream& rows) {
   if (!rows.columns().empty()) {
-    ABSL_RETURN_IF_ERROR(PrintRows(rows.columns(), [&] { return rows.Next(); }));
+    ABSL_RETURN_IF_ERROR(PrintRows(rows.columns(), [&] { return rows.Next(); }, [&] { return rows.NextPage(); }));
   } else {
     (void)rows.Next();  // The status comes at the end.
   }
@@ -44,7 +44,7 @@ absl::Status Output::Print(SqlResults& results) {
     const Columns& columns = results.result().columns();
     if (columns.empty()) (void)results.NextRow();
     ABSL_RETURN_IF_ERROR(columns.empty() ? Print(results.result())
-                                         : PrintRows(columns, [&] { return results.NextRow(); }));
+                                         : PrintRows(columns, [&] { return results.NextRow(); }, [&] { return results.NextPage(); }));
   }
   return results.status();
 }
@@ -65,12 +65,12 @@ absl::Status Output::Print(const v1::StatementResult& result) {
   return absl::OkStatus();
 }
 
-absl::Status Output::PrintRows(const Columns& columns, RowSource next) {
+absl::Status Output::PrintRows(const Columns& columns, RowSource next, PageSource next_page) {
   if (format_ == Format::kJson) return PrintJsonLines(columns, next);
   if (std::exchange(after_table_, true)) {
     ABSL_RETURN_IF_ERROR(WriteStdout("\n"));
   }
-  if (format_ == Format::kCsv) return PrintCsv(columns, next, verbatim_);
+  if (format_ == Format::kCsv) return PrintCsv(columns, next, next_page, verbatim_);
   if (format_ == Format::kLine) return PrintFieldLines(columns, next);
   return IsQueryPlan(columns) ? PrintPlanTree(next) : PrintTable(columns, next);
 }

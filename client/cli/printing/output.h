@@ -22,6 +22,8 @@ v1::StatementResult NewReport(std::initializer_list<std::string_view> columns);
 
 // Gives one row after another, then null.
 using RowSource = absl::FunctionRef<const v1::Row*()>;
+// Gives the next rows as a whole page, or null if they do not come as one.
+using PageSource = absl::FunctionRef<const PackedReader*()>;
 
 enum class Format { kTable, kLine, kCsv, kJson };
 const std::map<std::string, Format>& FormatsByName();
@@ -43,7 +45,7 @@ class Output {
   // Prints the rows, or what changed if the statement returns none.
   absl::Status Print(const v1::StatementResult& result);
 
-  absl::Status PrintRows(const Columns& columns, RowSource next);
+  absl::Status PrintRows(const Columns& columns, RowSource next, PageSource next_page = [] { return nullptr; });
 
  private:
   Format format_;

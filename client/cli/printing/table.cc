@@ -79,6 +79,7 @@ Line NamesOf(const Columns& columns) {
 }  // namespace
 
 size_t DisplayWidth(const std::string& text) {
+  if (IsPlainAscii(text)) return text.size();
   std::wstring characters(text.size(), 0);
   const size_t count = std::mbstowcs(characters.data(), text.c_str(), text.size());
   if (count > text.size()) return text.size();
