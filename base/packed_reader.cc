@@ -2,6 +2,7 @@
 
 #include <absl/status/status_macros.h>
 #include <absl/strings/str_cat.h>
+#include <simdutf.h>
 
 #include <bit>
 #include <utility>
@@ -57,7 +58,7 @@ absl::Status PackedReader::Column::Check(int count) const {
   }
   ABSL_RETURN_IF_ERROR(ExpectBufferSize("offsets", offsets, (rows + 1) * sizeof(int32_t)));
   for (size_t i = 0, previous = 0; i <= rows; ++i) {
-    const size_t offset = NumberAt<uint32_t>(offsets, i);
+    const size_t offset = OffsetAt(i);
     if (offset < std::exchange(previous, offset) || offset > data.size()) {
       return absl::InvalidArgumentError(
           absl::StrCat("offset ", i, " lies before the previous one, or outside `data`"));
@@ -68,10 +69,11 @@ absl::Status PackedReader::Column::Check(int count) const {
 
 absl::Status PackedReader::Column::CheckElements(int count) const {
   const bool mixed = form == v1::PackedColumn::FORM_MIXED;
+  if (!mixed && simdutf::validate_ascii(data.data(), data.size())) return absl::OkStatus();
   // A part of valid UTF-8 is valid unless it starts or ends inside a character.
   const bool all_is_utf8 = !mixed && IsUtf8(data);
   const auto is_boundary = [&](int index) {
-    const size_t offset = NumberAt<uint32_t>(offsets, index);
+    const size_t offset = OffsetAt(index);
     return offset == data.size() || (data[offset] & 0xC0) != 0x80;
   };
   v1::Value value;

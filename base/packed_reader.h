@@ -37,9 +37,9 @@ class PackedReader {
              (!validity.empty() && (validity[row / 8] >> row % 8 & 1) == 0);
     }
     int64_t BitsAt(int row) const { return NumberAt<int64_t>(data, row); }
+    uint32_t OffsetAt(size_t row) const { return NumberAt<uint32_t>(offsets, row); }
     std::string_view BytesAt(int row) const {
-      const auto start = NumberAt<uint32_t>(offsets, row);
-      return {data.data() + start, NumberAt<uint32_t>(offsets, row + size_t{1}) - start};
+      return {data.data() + OffsetAt(row), OffsetAt(row + size_t{1}) - OffsetAt(row)};
     }
     void Read(int row, v1::Value& value) const;
 

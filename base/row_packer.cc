@@ -5,14 +5,7 @@
 #include "base/packed_reader.h"
 
 namespace inkwell {
-namespace {
 
-template <typename Number>
-std::string_view BytesOf(const std::vector<Number>& numbers, size_t count) {
-  return {reinterpret_cast<const char*>(numbers.data()), count * sizeof(Number)};
-}
-
-}  // namespace
 
 RowPacker::Column& RowPacker::NewColumn() {
   constexpr size_t kFraming = 16;
@@ -24,9 +17,7 @@ RowPacker::Column& RowPacker::NewColumn() {
 
 void RowPacker::AddNull() {
   Column& column = NextColumn(0);
-  if (column.form == v1::PackedColumn::FORM_NULL) return;
-  column.null_rows.push_back(count_);
-  IsNumeric(column.form) ? column.numbers.push_back(0) : column.AppendBytes({});
+  if (column.form != v1::PackedColumn::FORM_NULL) column.AppendNull(count_);
 }
 
 void RowPacker::Add(const v1::Value& value) {
@@ -67,16 +58,24 @@ void RowPacker::Column::Widen(Form wanted, int count) {
   if (form == v1::PackedColumn::FORM_MIXED) return;
   if (form == v1::PackedColumn::FORM_NULL) {
     form = wanted;
-    for (int row = 0; row < count; ++row) null_rows.push_back(row);
-    return IsNumeric(form) ? numbers.resize(count) : offsets.resize(count + 1);
+    if (!IsNumeric(form)) offsets.AppendNumber<int32_t>(0);
+    for (int row = 0; row < count; ++row) AppendNull(row);
+    return;
   }
-  const Column old = std::exchange(
-      *this, {.form = v1::PackedColumn::FORM_MIXED, .null_rows = null_rows, .offsets = {0}});
-  for (size_t row = 0; row < old.numbers.size(); ++row) AppendMixed(old.form, old.numbers[row], {});
-  for (size_t row = 1; row < old.offsets.size(); ++row) {
-    const int32_t start = old.offsets[row - 1];
-    AppendMixed(old.form, 0, old.data.view().substr(start, old.offsets[row] - start));
+  v1::PackedColumn so_far;
+  Column mixed{.form = v1::PackedColumn::FORM_MIXED, .null_rows = null_rows};
+  std::exchange(*this, std::move(mixed)).Pack(count, so_far);
+  offsets.AppendNumber<int32_t>(0);
+  const PackedReader::Column old(so_far);
+  for (int row = 0; row < count; ++row) {
+    IsNumeric(old.form) ? AppendMixed(old.form, old.BitsAt(row), {})
+                        : AppendMixed(old.form, 0, old.BytesAt(row));
   }
+}
+
+void RowPacker::Column::AppendNull(int row) {
+  null_rows.push_back(row);
+  IsNumeric(form) ? data.AppendNumber<int64_t>(0) : AppendBytes({});
 }
 
 void RowPacker::Column::AppendMixed(Form kind, int64_t number, std::string_view bytes) {
@@ -95,9 +94,9 @@ void RowPacker::Column::Pack(int count, v1::PackedColumn& packed) && {
       if (row < count) bits[row / 8] = static_cast<char>(bits[row / 8] & ~(1 << row % 8));
     }
   }
-  if (IsNumeric(form)) return packed.set_data(BytesOf(numbers, count));
-  packed.set_offsets(BytesOf(offsets, count + 1));
-  packed.set_data(std::move(data).Take(offsets[count]));
+  if (IsNumeric(form)) return packed.set_data(std::move(data).Take(count * sizeof(int64_t)));
+  packed.set_offsets(std::move(offsets).Take((count + 1) * sizeof(int32_t)));
+  packed.set_data(std::move(data).Take(PackedReader::Column(packed).OffsetAt(count)));
 }
 
 }  // namespace inkwell

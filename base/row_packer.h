@@ -35,6 +35,9 @@ class RowPacker {
     ++count_;
   }
 
+  // After a ColumnFiller has given each column as many values.
+  void EndRows(int count) { count_ += count; }
+
   int count() const { return count_; }
   // About how many bytes the rows take: at least half of that.
   size_t size() const { return size_; }
@@ -43,23 +46,25 @@ class RowPacker {
   void Pack(int count, v1::PackedRows& packed) &&;
 
  private:
+  friend class ColumnFiller;
+
   using Form = v1::PackedColumn::Form;
 
   struct Column {
     void AppendBytes(std::string_view bytes) {
       data.Append(bytes);
-      offsets.push_back(static_cast<int32_t>(data.size()));
+      offsets.AppendNumber(static_cast<int32_t>(data.size()));
     }
     // The `count` rows so far keep their values, in a form that can also hold those of `wanted`.
     void Widen(Form wanted, int count);
+    void AppendNull(int row);
     void AppendMixed(Form kind, int64_t number, std::string_view bytes);
     void Pack(int count, v1::PackedColumn& packed) &&;
 
     Form form = v1::PackedColumn::FORM_NULL;
     std::vector<int> null_rows;
-    std::vector<int64_t> numbers;
-    std::vector<int32_t> offsets;
-    ByteBuffer data;
+    ByteBuffer offsets;
+ByteBuffer data;
   };
 
   Column& NextColumn(size_t content) {
@@ -71,7 +76,7 @@ class RowPacker {
   void AddNumber(Form form, int64_t number) {
     Column& column = NextColumn(0);
     if (column.form != form) column.Widen(form, count_);
-    column.form == form ? column.numbers.push_back(number) : column.AppendMixed(form, number, {});
+    column.form == form ? column.data.AppendNumber(number) : column.AppendMixed(form, number, {});
   }
 
   std::vector<Column> columns_;

@@ -10,6 +10,7 @@ namespace inkwell::storage {
 namespace {
 
 sqlite3_pcache_methods2 stock_cache;
+constinit thread_local FetchedPage last_fetched;
 
 // Asks the processor for all of a page at once, unless it was used a moment ago.
 class Prefetcher {
@@ -45,7 +46,7 @@ struct PageCache {
   static sqlite3_pcache* Create(int page_size, int extra_size, int purgeable) {
     sqlite3_pcache* stock = stock_cache.xCreate(page_size, extra_size, purgeable);
     if (stock == nullptr) return nullptr;
-    return reinterpret_cast<sqlite3_pcache*>(new PageCache{stock, Prefetcher(page_size)});
+    return reinterpret_cast<sqlite3_pcache*>(new PageCache{stock, static_cast<size_t>(page_size), Prefetcher(page_size)});
   }
 
   static void Destroy(sqlite3_pcache* cache) {
@@ -57,7 +58,9 @@ struct PageCache {
     PageCache& self = From(cache);
     if (create != 0) self.highest = std::max(self.highest, number);
     sqlite3_pcache_page* page = stock_cache.xFetch(self.stock, number, create);
-    if (page != nullptr) self.prefetcher.Prefetch(*page, number);
+    if (page == nullptr) return nullptr;
+    self.prefetcher.Prefetch(*page, number);
+    last_fetched = {number, {static_cast<const char*>(page->pBuf), self.page_size}};
     return page;
   }
 
@@ -81,12 +84,15 @@ struct PageCache {
   }
 
   sqlite3_pcache* stock;
+  size_t page_size;
   Prefetcher prefetcher;
   unsigned highest = 0;
   unsigned parked = 0;
 };
 
 }  // namespace
+
+const FetchedPage& LastFetchedPage() { return last_fetched; }
 
 void InstallPageCache() {
   using Methods = sqlite3_pcache_methods2;

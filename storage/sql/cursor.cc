@@ -1,5 +1,10 @@
 #include "storage/sql/cursor.h"
 
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "base/column_filler.h"
 #include "base/text.h"
 #include "storage/entities/statement.h"
 #include "storage/scalars/decimal.h"
@@ -16,12 +21,18 @@ namespace {
 // For fewer, looking at the table and compiling cost more than they save.
 constexpr int kRowsForBulkInsert = 250;
 
+// For most texts of a scan, this spares a call that takes longer.
+[[gnu::always_inline]] inline bool IsShortAscii(std::string_view text) {
+  constexpr size_t kShort = 12;
+  return text.size() <= kShort && std::ranges::all_of(text, absl::ascii_isascii);
+}
+
 // False, with nothing written, for malformed text.
 [[gnu::always_inline]] inline bool WriteStorageClass(const Cell& cell, auto& rows) {
   if (const auto* integer = std::get_if<int64_t>(&cell)) {
     rows.AddInteger(*integer);
   } else if (const auto* text = std::get_if<std::string_view>(&cell)) {
-    if (!IsUtf8(*text)) return false;
+    if (!IsShortAscii(*text) && !IsUtf8(*text)) return false;
     rows.AddText(*text);
   } else if (const auto* real = std::get_if<double>(&cell)) {
     rows.AddReal(*real);
@@ -33,11 +44,11 @@ constexpr int kRowsForBulkInsert = 250;
   return true;
 }
 
-// False, with nothing written, unless the cell is a decimal that needs no decoding.
-[[gnu::always_inline]] inline bool WriteStoredDecimal(const Codec& codec, const Cell& cell,
-                                                      auto& rows) {
+// False, with nothing written, if the cell needs decoding. `codec` may be null.
+[[gnu::always_inline]] inline bool WriteAsStored(const Codec* codec, const Cell& cell, auto& rows) {
+  if (codec == nullptr) return WriteStorageClass(cell, rows);
   const auto* text = std::get_if<std::string_view>(&cell);
-  if (!codec.is_decimal() || text == nullptr || !Decimal::IsShortAndStored(*text)) return false;
+  if (!codec->is_decimal() || text == nullptr || !Decimal::IsShortAndStored(*text)) return false;
   rows.AddDecimal(*text);
   return true;
 }
@@ -179,11 +190,38 @@ absl::Status Cursor::InBatchRow(const absl::Status& status) const {
                       batch_row_);
 }
 
+[[gnu::always_inline]] inline absl::StatusOr<bool> Cursor::Step() {
+  if (scan_) {
+    const absl::StatusOr<TableScan::Found> found = scan_->Next();
+    return found.ok() && *found == TableScan::Found::kRow ? true : EndScan(found);
+  }
+  absl::StatusOr<bool> stepped = source_.statement.Step();
+  if (rows_returned_ == 0 && stepped.value_or(false) && !request_.has_expect()) {
+    ABSL_ASSIGN_OR_RETURN(scan_, TableScan::For(connection_, source_.statement));
+  }
+  return stepped;
+}
+
+[[gnu::noinline]] absl::StatusOr<bool> Cursor::EndScan(const absl::StatusOr<TableScan::Found>& found) {
+  scan_.reset();
+  if (found.value_or(TableScan::Found::kEnd) == TableScan::Found::kEnd) {
+    source_.statement.Reset();
+    ABSL_RETURN_IF_ERROR(found.status());
+    return false;
+  }
+  // The statement is still on the first row, and catches up.
+  absl::StatusOr<bool> stepped = true;
+  for (uint64_t row = 0; row < rows_returned_ && stepped.value_or(false); ++row) {
+    stepped = source_.statement.Step();
+  }
+  return stepped;
+}
+
 absl::StatusOr<bool> Cursor::Next() {
   const bool changes_rows = traits().writes && !traits().changes_schema;
   while (true) {
     if (changes_rows && !running_) connection_.Local<RequestCounters>().BeginStatement();
-    const absl::StatusOr<bool> stepped = runs_ ? source_.statement.Step() : false;
+    const absl::StatusOr<bool> stepped = runs_ ? Step() : false;
     running_ = stepped.value_or(false);
     if (changes_rows && stepped.ok()) {
       ABSL_RETURN_IF_ERROR(source_.statement.CheckEntityTokens());
@@ -231,7 +269,7 @@ absl::StatusOr<size_t> Cursor::ReadRow(v1::Row& row) const {
   row.mutable_values()->Reserve(count);
   size_t bytes = 0;
   for (int i = 0; i < count; ++i) {
-    const Cell cell = source_.statement.cell(i);
+    const Cell cell = this->cell(i);
     bytes += ContentOf(cell).size();
     if (bytes > limit) return RowTooLarge(limit);
     ABSL_RETURN_IF_ERROR(DecodeColumn(i, cell, *row.add_values()));
@@ -245,13 +283,10 @@ absl::Status Cursor::WriteValues(Rows& rows) {
   size_t bytes = 0;
   rows.BeginRow();
   for (int i = 0, count = source_.statement.column_count(); i < count; ++i) {
-    const Cell cell = source_.statement.cell(i);
+    const Cell cell = this->cell(i);
     bytes += ContentOf(cell).size();
     if (bytes > limit) return RowTooLarge(limit);
-    const Codec* const codec = codecs_.empty() ? nullptr : codecs_[i];
-    if (codec == nullptr ? WriteStorageClass(cell, rows) : WriteStoredDecimal(*codec, cell, rows)) {
-      continue;
-    }
+    if (WriteAsStored(CodecOf(i), cell, rows)) continue;
     ABSL_RETURN_IF_ERROR(DecodeColumn(i, cell, scratch_));
     rows.Add(scratch_);
   }
@@ -262,8 +297,28 @@ absl::Status Cursor::WriteValues(Rows& rows) {
 absl::Status Cursor::WriteRow(RowWriter& rows) { return WriteValues(rows); }
 absl::Status Cursor::WriteRow(RowPacker& rows) { return WriteValues(rows); }
 
-absl::Status Cursor::DecodeColumn(int index, const Cell& cell, v1::Value& value) const {
-  if (codecs_.empty() || codecs_[index] == nullptr) {
+[[gnu::flatten, gnu::noinline]] absl::Status Cursor::WriteRowsAhead(RowPacker& rows) {
+  if (!scan_) return absl::OkStatus();
+  const int first = scan_->row() + 1;
+  const int count = scan_->rows_ahead();
+  for (int index = 0; const TableLeaf::Column column : scan_->leaf().columns()) {
+    const Codec* const codec = CodecOf(index);
+    ColumnFiller filler(rows, index, count);
+    for (int row = first; row < first + count; ++row) {
+      if (WriteAsStored(codec, column[row], filler)) continue;
+      ABSL_RETURN_IF_ERROR(DecodeColumn(index, column[row], scratch_));
+      filler.Add(scratch_);
+    }
+    ++index;
+  }
+  rows.EndRows(count);
+  rows_returned_ += count;
+  scan_->SkipRowsAhead();
+  return absl::OkStatus();
+}
+
+[[gnu::noinline]] absl::Status Cursor::DecodeColumn(int index, const Cell& cell, v1::Value& value) const {
+  if (CodecOf(index) == nullptr) {
     Decode(cell, value);
     return absl::OkStatus();
   }

@@ -15,6 +15,7 @@
 #include "storage/sql/slow_log.h"
 #include "storage/sql/template_store.h"
 #include "storage/sqlite/connection.h"
+#include "storage/sqlite/table_scan.h"
 
 namespace inkwell::storage {
 
@@ -64,6 +65,9 @@ class Cursor {
   // The same for a RowWriter or a RowPacker.
   absl::Status WriteRow(RowWriter& rows);
   absl::Status WriteRow(RowPacker& rows);
+  // After that, adds the rows that are at hand, if any, and moves to the last of them. They come
+  // from one page of the file.
+  absl::Status WriteRowsAhead(RowPacker& rows);
 
   SlowStatementTimer& timer() { return timer_; }
   const Traits& traits() const { return source_.statement.traits(); }
@@ -71,8 +75,12 @@ class Cursor {
   std::optional<int64_t> last_insert_rowid() const { return last_insert_rowid_; }
 
  private:
+  absl::StatusOr<bool> Step();
+  absl::StatusOr<bool> EndScan(const absl::StatusOr<TableScan::Found>& found);
+  [[gnu::always_inline]] Cell cell(int index) const { return scan_ ? scan_->leaf().columns()[index][scan_->row()] : source_.statement.cell(index); }
   std::span<const Codec> template_codecs() const;
   absl::Status DecodeColumn(int index, const Cell& cell, v1::Value& value) const;
+  const Codec* CodecOf(int index) const { return codecs_.empty() ? nullptr : codecs_[index]; }
   template <typename Rows>
   absl::Status WriteValues(Rows& rows);
   absl::Status TryBulkInsert();
@@ -84,6 +92,7 @@ class Cursor {
   const v1::Statement& request_;
   Source source_;
   SlowStatementTimer timer_;
+  std::unique_ptr<TableScan> scan_;  // While it gives the rows in place of the statement.
   Binder binder_;
   BatchRows batch_;
   const bool runs_;  // False for an empty batch.

@@ -29,6 +29,9 @@ template <typename Source>
     ABSL_RETURN_IF_ERROR(source.WriteRow(rows));
     // A large row travels alone, so that it fits a client's limit if anything can.
     if (!first && rows.size() - size > kStreamMessageSize) break;
+    if constexpr (requires { source.WriteRowsAhead(rows); }) {
+      ABSL_RETURN_IF_ERROR(source.WriteRowsAhead(rows));
+    }
     size = rows.size();
     keep();
     ABSL_ASSIGN_OR_RETURN(on_row, source.Next());

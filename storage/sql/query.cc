@@ -15,7 +15,7 @@ absl::StatusOr<bool> QueryPager::NextPage(Connection& connection, std::string& p
   if (request_.statement().pack_rows() && on_row_) {
     RowPacker rows;
     int count = 0;
-    ABSL_RETURN_IF_ERROR(AddPageOfRows(*cursor_, on_row_, rows, [&] { ++count; }));
+    ABSL_RETURN_IF_ERROR(AddPageOfRows(*cursor_, on_row_, rows, [&] { count = rows.count(); }));
     std::move(rows).Pack(count, *header.mutable_packed_rows());
     page = header.SerializeAsString();
   } else {

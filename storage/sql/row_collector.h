@@ -13,12 +13,13 @@ class RowCollector {
   RowCollector(Cursor& cursor, bool packed, v1::StatementResult& result)
       : cursor_(cursor), packed_(packed), result_(result) {}
 
-  // Takes the cursor's row, and says about how many bytes it has: at least a quarter of its encoded
-  // size.
+  // Takes the cursor's row, and maybe some that follow it. Says about how many bytes they have: at
+  // least a quarter of their encoded size.
   absl::StatusOr<size_t> Add() {
     if (!packed_) return cursor_.ReadRow(*result_.add_rows());
     const size_t before = packer_.size();
     ABSL_RETURN_IF_ERROR(cursor_.WriteRow(packer_));
+    ABSL_RETURN_IF_ERROR(cursor_.WriteRowsAhead(packer_));
     return packer_.size() - before;
   }
 

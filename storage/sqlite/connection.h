@@ -68,6 +68,7 @@ class Connection {
   bool may_change_schema() const {
     return request_ == nullptr || request_->terms_.may_change_schema;
   }
+  bool brief() const { return request_ != nullptr && request_->terms_.brief; }
   bool loading() const { return authorizer_.loading != nullptr; }
   // Fails if a deferred foreign key is broken now.
   absl::Status CheckDeferredKeys() const;
@@ -134,7 +135,6 @@ class Connection {
     authorizer_.updates.clear();
     if (request_ != nullptr) request_->wrote_ |= program.traits.writes;
   }
-  bool brief() const { return request_ != nullptr && request_->terms_.brief; }
   // Whether a brief statement has been checked since the last call.
   bool TakeTimed() { return request_ != nullptr && std::exchange(request_->timed_, false); }
   // Gives SQLite the limits for brief work, or the usual ones.

@@ -138,6 +138,7 @@ void Statement::NoteFirstStep() {
   if (sqlite3_stmt_status(handle(), SQLITE_STMTSTATUS_REPREPARE, /*resetFlg=*/1) == 0) return;
   program_->recompiled = true;
   program_->columns.clear();
+  program_->scanned_fields.reset();
   program_->updates = connection_->authorizer_.updates;
 }
 

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 #include "storage/exactness/verdict.h"
 #include "storage/sqlite/authorizer.h"
 #include "storage/sqlite/cell.h"
+#include "storage/sqlite/table_leaf.h"
 
 namespace inkwell::storage {
 
@@ -52,6 +54,7 @@ struct Program {
   StatementTotal* total = nullptr;           // Where its runs are counted. Set on first use.
   std::vector<std::string> parameter_names;  // Filled on first use.
   std::vector<ColumnDescription> columns;    // Filled on first use after each compilation.
+  std::optional<std::vector<StoredField>> scanned_fields;  // So is this; see table_scan.h.
   TokenUpdates updates;                      // Those that are yet to pass their check.
   // See RequestScope::Terms. The first grows for as long as the statement is not brief.
   int brief_penalty = 0;
@@ -76,6 +79,7 @@ class Statement {
   const Traits& traits() const { return program_->traits; }
   std::string_view sql() const { return program_->sql; }
   StatementTotal*& total() const { return program_->total; }
+  std::optional<std::vector<StoredField>>& scanned_fields() const { return program_->scanned_fields; }
   sqlite3_stmt* handle() const { return program_->handle; }
 
   // With their prefixes; a bare "?" is named by its position, as "?3".

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <iostream>
+#include <span>
 
 #include "base/byte_buffer.h"
 #include "base/error.h"
@@ -36,25 +37,53 @@ bool NeedsQuotes(std::string_view text) {
          text.starts_with("\\x") || SpellsNumber(text);
 }
 
+// For a field whose value has `size` bytes: twice as many for quotes or hex, or those of a number.
+size_t MostRoomFor(size_t size) { return 2 * size + 32; }
+
+// Each of these puts a field and a comma at `out`, and gives their end.
+char* PutPlain(char* out, std::string_view field) { return PutNumber(PutBytes(out, field), ','); }
+
+char* PutInteger(char* out, int64_t integer) {
+  return PutNumber(std::to_chars(out, out + MostRoomFor(0), integer).ptr, ',');
+}
+
+[[gnu::noinline]] char* PutQuoted(char* out, std::string_view text, bool defused) {
+  out = PutBytes(out, defused ? "\"'" : "\"");
+  for (size_t quote = 0; (quote = text.find('"')) != text.npos; text.remove_prefix(quote + 1)) {
+    out = PutBytes(PutBytes(out, text.substr(0, quote)), "\"\"");
+  }
+  return PutPlain(PutBytes(out, text), "\"");
+}
+
 class CsvLines {
  public:
   explicit CsvLines(bool verbatim) : verbatim_(verbatim) {}
 
   void Add(const Columns& columns) {
-    for (const v1::Column& column : columns) AddText(column.name());
+    for (const v1::Column& column : columns) {
+      lines_.EndAt(PutText(lines_.Room(MostRoomFor(column.name().size())), column.name()));
+    }
     EndLine();
   }
 
   void Add(const v1::Row& row) {
-    for (const v1::Value& value : row.values()) AddValue(value);
+    for (const v1::Value& value : row.values()) {
+      lines_.EndAt(PutValue(lines_.Room(MostRoomFor(value.ByteSizeLong())), value));
+    }
     EndLine();
   }
 
   [[gnu::flatten]] void Add(const PackedReader& page) {
-    for (int row = 0; row < page.count(); ++row) {
-      for (const PackedReader::Column& column : page.columns()) AddElement(column, row);
-      EndLine();
+    const std::span columns = page.columns();
+    if (columns.empty()) return;
+    size_t room = 0;
+    for (const auto& column : columns) room += 2 * column.data.size() + page.count() * MostRoomFor(0);
+    char* out = lines_.Room(room);
+    for (int row = 0, count = page.count(); row < count; ++row) {
+      for (const PackedReader::Column& column : columns) out = PutElement(out, column, row);
+      out[-1] = '\n';
     }
+    lines_.EndAt(out);
   }
 
   // Prints the lines so far, and forgets them.
@@ -67,58 +96,34 @@ class CsvLines {
   size_t formulas() const { return formulas_; }
 
  private:
-  // Each field ends in a comma, until EndLine.
-  void AddPlain(std::string_view field) {
-    lines_.Append(field);
-    lines_.Append(',');
-  }
   void EndLine() {
     if (lines_.size() > 0) lines_.data()[lines_.size() - 1] = '\n';
   }
 
-  void AddInteger(int64_t integer) {
-    constexpr size_t kLongest = 20;
-    char* const start = lines_.Room(kLongest);
-    lines_.EndAt(std::to_chars(start, start + kLongest, integer).ptr);
-    lines_.Append(',');
-  }
-
-  void AddText(std::string_view text) {
+  char* PutText(char* out, std::string_view text) {
     const bool defused = !verbatim_ && IsFormula(text);
-    formulas_ += defused ? 1 : 0;
-    if (!defused && !NeedsQuotes(text)) return AddPlain(text);
-    lines_.Append(defused ? "\"'" : "\"");
-    for (size_t quote = 0; (quote = text.find('"')) != text.npos; text.remove_prefix(quote + 1)) {
-      lines_.Append(text.substr(0, quote));
-      lines_.Append("\"\"");
-    }
-    lines_.Append(text);
-    lines_.Append("\",");
+    if (defused) ++formulas_;
+    return defused || NeedsQuotes(text) ? PutQuoted(out, text, defused) : PutPlain(out, text);
   }
 
-  [[gnu::noinline]] void AddValue(const v1::Value& value) {
-    if (value.has_text()) return AddText(value.text());
-    if (value.has_malformed_text()) return AddText(value.malformed_text());
+  [[gnu::noinline]] char* PutValue(char* out, const v1::Value& value) {
+    if (value.has_text()) return PutText(out, value.text());
+    if (value.has_malformed_text()) return PutText(out, value.malformed_text());
     const bool null = value.has_null() || value.kind_case() == v1::Value::KIND_NOT_SET;
-    AddPlain(null ? "" : ValueText(value));
+    return PutPlain(out, null ? "" : ValueText(value));
   }
 
-  // As AddValue, but most values need no v1::Value.
-  void AddElement(const PackedReader::Column& column, int row) {
-    if (column.IsNull(row)) return AddPlain("");
-    switch (column.form) {
-      case v1::PackedColumn::FORM_INTEGER:
-        return AddInteger(column.BitsAt(row));
-      case v1::PackedColumn::FORM_TEXT:
-        return AddText(column.BytesAt(row));
-      case v1::PackedColumn::FORM_REAL:
-      case v1::PackedColumn::FORM_BLOB:
-      case v1::PackedColumn::FORM_MIXED:
-        column.Read(row, scratch_);
-        return AddValue(scratch_);
-      default:
-        return AddPlain(column.BytesAt(row));
+  // As PutValue, but most elements need no v1::Value.
+  char* PutElement(char* out, const PackedReader::Column& column, int row) {
+    if (column.IsNull(row)) return PutPlain(out, "");
+    if (column.form == v1::PackedColumn::FORM_INTEGER) return PutInteger(out, column.BitsAt(row));
+    if (column.form == v1::PackedColumn::FORM_TEXT) return PutText(out, column.BytesAt(row));
+    if (column.form != v1::PackedColumn::FORM_REAL && column.form != v1::PackedColumn::FORM_BLOB &&
+        column.form != v1::PackedColumn::FORM_MIXED) {
+      return PutPlain(out, column.BytesAt(row));
     }
+    column.Read(row, scratch_);
+    return PutValue(out, scratch_);
   }
 
   const bool verbatim_;
