@@ -57,7 +57,9 @@ class ByteBuffer {
 
   void Append(std::string_view part) { EndAt(PutBytes(Room(part.size()), part)); }
   template <typename Number>
-  void AppendNumber(Number number) { EndAt(PutNumber(Room(sizeof number), number)); }
+  void AppendNumber(Number number) {
+    EndAt(PutNumber(Room(sizeof number), number));
+  }
 
   size_t size() const { return size_; }
   size_t capacity() const { return bytes_.size(); }

@@ -6,7 +6,6 @@
 
 namespace inkwell {
 
-
 RowPacker::Column& RowPacker::NewColumn() {
   constexpr size_t kFraming = 16;
   size_ += kFraming;

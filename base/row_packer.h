@@ -64,7 +64,7 @@ class RowPacker {
     Form form = v1::PackedColumn::FORM_NULL;
     std::vector<int> null_rows;
     ByteBuffer offsets;
-ByteBuffer data;
+    ByteBuffer data;
   };
 
   Column& NextColumn(size_t content) {

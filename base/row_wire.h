@@ -34,13 +34,14 @@ inline constexpr uint8_t kDecimal = Tag(v1::Value::kDecimalFieldNumber, kLengthD
 // Appends rows to a serialised QueryResponse.
 class RowWriter {
  public:
-  RowWriter(std::string message, size_t expected_size) : buffer_(std::move(message), expected_size) {}
+  RowWriter(std::string message, size_t expected_size)
+      : buffer_(std::move(message), expected_size) {}
 
   void BeginRow() {
     uint8_t* out = Room(2);
-*out = wire::kRow;
-EndAt(out + 2);
-row_start_ = size();
+    *out = wire::kRow;
+    EndAt(out + 2);
+    row_start_ = size();
   }
   void AddNull() { AddVarint(wire::kNull, 0); }
   void AddInteger(int64_t integer) {
@@ -85,7 +86,7 @@ row_start_ = size();
 
   uint8_t* At(size_t offset) { return reinterpret_cast<uint8_t*>(buffer_.data() + offset); }
   void EndAt(const uint8_t* end) { buffer_.EndAt(reinterpret_cast<const char*>(end)); }
-uint8_t* Room(size_t bytes) { return reinterpret_cast<uint8_t*>(buffer_.Room(bytes)); }
+  uint8_t* Room(size_t bytes) { return reinterpret_cast<uint8_t*>(buffer_.Room(bytes)); }
   uint8_t* ValueOfSize(size_t size) {
     uint8_t* out = Room(1 + 10 + size);
     *out++ = wire::kValue;

@@ -135,14 +135,15 @@ bool SqlResults::SeekRows() {
     if (!on_partial_result()) {
       result_.set_rows_changed(part.rows_changed());
       if (part.has_last_insert_rowid()) result_.set_last_insert_rowid(part.last_insert_rowid());
- return false;
+      return false;
     }
     if (Fetch() && !page_.results().empty()) {
       MoveToResult(0);
     } else {
       Fetch();  // A page without the next rows has the reason.
- } }
- return false;
+    }
+  }
+  return false;
 }
 
 }  // namespace inkwell

@@ -21,7 +21,7 @@ run_fuzzer() {
 
 # Usage: fuzz [NAME] [SECONDS]
 fuzz() {
-  local tools name names=(scalars documents scripts relations imports http) seconds=600
+  local tools name names=(scalars documents scripts relations imports http leaves) seconds=600
   for name; do
     if [[ $name =~ ^[1-9][0-9]*$ ]]; then
       seconds=$name

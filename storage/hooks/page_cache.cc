@@ -46,7 +46,8 @@ struct PageCache {
   static sqlite3_pcache* Create(int page_size, int extra_size, int purgeable) {
     sqlite3_pcache* stock = stock_cache.xCreate(page_size, extra_size, purgeable);
     if (stock == nullptr) return nullptr;
-    return reinterpret_cast<sqlite3_pcache*>(new PageCache{stock, static_cast<size_t>(page_size), Prefetcher(page_size)});
+    return reinterpret_cast<sqlite3_pcache*>(
+        new PageCache{stock, static_cast<size_t>(page_size), Prefetcher(page_size)});
   }
 
   static void Destroy(sqlite3_pcache* cache) {

@@ -202,7 +202,8 @@ absl::Status Cursor::InBatchRow(const absl::Status& status) const {
   return stepped;
 }
 
-[[gnu::noinline]] absl::StatusOr<bool> Cursor::EndScan(const absl::StatusOr<TableScan::Found>& found) {
+[[gnu::noinline]] absl::StatusOr<bool> Cursor::EndScan(
+    const absl::StatusOr<TableScan::Found>& found) {
   scan_.reset();
   if (found.value_or(TableScan::Found::kEnd) == TableScan::Found::kEnd) {
     source_.statement.Reset();
@@ -317,7 +318,8 @@ absl::Status Cursor::WriteRow(RowPacker& rows) { return WriteValues(rows); }
   return absl::OkStatus();
 }
 
-[[gnu::noinline]] absl::Status Cursor::DecodeColumn(int index, const Cell& cell, v1::Value& value) const {
+[[gnu::noinline]] absl::Status Cursor::DecodeColumn(int index, const Cell& cell,
+                                                    v1::Value& value) const {
   if (CodecOf(index) == nullptr) {
     Decode(cell, value);
     return absl::OkStatus();

@@ -55,7 +55,7 @@ struct Program {
   std::vector<std::string> parameter_names;  // Filled on first use.
   std::vector<ColumnDescription> columns;    // Filled on first use after each compilation.
   std::optional<std::vector<StoredField>> scanned_fields;  // So is this; see table_scan.h.
-  TokenUpdates updates;                      // Those that are yet to pass their check.
+  TokenUpdates updates;  // Those that are yet to pass their check.
   // See RequestScope::Terms. The first grows for as long as the statement is not brief.
   int brief_penalty = 0;
   int brief_runs_to_skip = 0;
@@ -79,7 +79,9 @@ class Statement {
   const Traits& traits() const { return program_->traits; }
   std::string_view sql() const { return program_->sql; }
   StatementTotal*& total() const { return program_->total; }
-  std::optional<std::vector<StoredField>>& scanned_fields() const { return program_->scanned_fields; }
+  std::optional<std::vector<StoredField>>& scanned_fields() const {
+    return program_->scanned_fields;
+  }
   sqlite3_stmt* handle() const { return program_->handle; }
 
   // With their prefixes; a bare "?" is named by its position, as "?3".

@@ -23,7 +23,8 @@ uint64_t TakeVarint(const char* page, size_t& at) {
   for (size_t i = 1; i < kLongestVarint; ++i) {
     const auto byte = static_cast<uint8_t>(page[at++]);
     number = number << 7 | (byte & 0x7F);
-    if (byte < 0x80) [[likely]] return number;
+    if (byte < 0x80) [[likely]]
+      return number;
   }
   return number << 8 | static_cast<uint8_t>(page[at++]);
 }
@@ -57,7 +58,9 @@ TableLeaf::TableLeaf(std::vector<StoredField> fields)
   }
   columns_.clear();
   for (const auto [index, is_real] : fields_) {
-    columns_.push_back(index == StoredField::kRowid ? Column{rowids} : Column{nullptr, bytes, &values_[index], width_, is_real});
+    columns_.push_back(index == StoredField::kRowid
+                           ? Column{rowids}
+                           : Column{nullptr, bytes, &values_[index], width_, is_real});
   }
   return std::ranges::adjacent_find(rowids_, std::greater_equal()) == rowids_.end();
 }
@@ -75,7 +78,8 @@ bool TableLeaf::LocateValues(const char* page, size_t start, size_t size, std::s
     value = {static_cast<uint32_t>(type), static_cast<uint32_t>(offset)};
     offset += SizeOf(type);
     if (offset > start + size || (type > kOne && type < kEmptyBlob)) return false;
-    if (type == kReal && std::isnan(std::bit_cast<double>(BigEndianAt<uint64_t>(page + value.offset)))) {
+    if (type == kReal &&
+        std::isnan(std::bit_cast<double>(BigEndianAt<uint64_t>(page + value.offset)))) {
       return false;
     }
   }

@@ -90,8 +90,10 @@ absl::StatusOr<std::unique_ptr<TableScan>> TableScan::For(Connection& connection
   auto scan = std::make_unique<TableScan>(*std::move(rowids), *fields);
   scan->leaf_number_ = first_leaf.number;
   ABSL_ASSIGN_OR_RETURN(const bool found, scan->SeekOnLeaf(std::numeric_limits<int64_t>::min()));
-  const bool column_has_the_name = absl::EqualsIgnoreCase(scan->rowids_.columns().front().origin, "_rowid_");
-  if (!found || column_has_the_name || !scan->OpenFetchedLeaf() || scan->rows_ahead() < kLeastRowsOnLeaf) {
+  const bool column_has_the_name =
+      absl::EqualsIgnoreCase(scan->rowids_.columns().front().origin, "_rowid_");
+  if (!found || column_has_the_name || !scan->OpenFetchedLeaf() ||
+      scan->rows_ahead() < kLeastRowsOnLeaf) {
     return nullptr;
   }
   return scan;

@@ -22,8 +22,8 @@ Inputs Harness::StartingInputs() const {
 }
 
 std::vector<Harness> AllHarnesses() {
-  return {ScalarsHarness(),   DocumentsHarness(), ScriptsHarness(),
-          RelationsHarness(), ImportsHarness(),   HttpHarness()};
+  return {ScalarsHarness(), DocumentsHarness(), ScriptsHarness(), RelationsHarness(),
+          ImportsHarness(), HttpHarness(),      LeavesHarness()};
 }
 
 absl::Status BrokenRule(std::string_view rule, std::string_view file, int line) {

@@ -34,6 +34,7 @@ Harness ScriptsHarness();
 Harness RelationsHarness();
 Harness ImportsHarness();
 Harness HttpHarness();
+Harness LeavesHarness();
 
 std::vector<Harness> AllHarnesses();
 

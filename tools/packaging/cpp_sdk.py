@@ -19,7 +19,10 @@ from binaries import (
 
 OWN_HEADERS = [
     "client/*.h",
-    *(f"base/{name}.h" for name in ("byte_buffer", "error", "packed_reader", "row_packer", "text", "version")),
+    *(
+        f"base/{name}.h"
+        for name in ("byte_buffer", "error", "packed_reader", "row_packer", "text", "version")
+    ),
 ]
 # The messages and statuses are part of the API, so a program must use these very versions.
 SDK_HEADERS = ["absl", "google/protobuf"]

@@ -96,11 +96,10 @@ absl::Status AddOwnTableOfSqlite(Snapshot& snapshot, std::string_view table, Con
 }
 
 void AppendTextLiteral(std::string_view text, std::string& sql) {
-  const auto is_plain = [](unsigned char c) { return c >= ' ' && c < 0x7F; };
   const auto as_bytes = [&] {
     absl::StrAppend(&sql, "CAST(X'", absl::BytesToHexString(text), "' AS TEXT)");
   };
-  if (std::ranges::all_of(text, is_plain)) return absl::StrAppend(&sql, Quoted(text));
+  if (IsPlainAscii(text)) return absl::StrAppend(&sql, Quoted(text));
   const std::string in_one_line = absl::StrReplaceAll(text, {{"\n", "\\n"}});
   if (Printable(in_one_line) != in_one_line || (text.contains('\n') && text.contains('\\')))
     return as_bytes();

@@ -77,7 +77,8 @@ class CsvLines {
     const std::span columns = page.columns();
     if (columns.empty()) return;
     size_t room = 0;
-    for (const auto& column : columns) room += 2 * column.data.size() + page.count() * MostRoomFor(0);
+    for (const auto& column : columns)
+      room += 2 * column.data.size() + page.count() * MostRoomFor(0);
     char* out = lines_.Room(room);
     for (int row = 0, count = page.count(); row < count; ++row) {
       for (const PackedReader::Column& column : columns) out = PutElement(out, column, row);

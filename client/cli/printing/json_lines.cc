@@ -17,7 +17,8 @@ namespace {
 
 // JSON leaves some characters that act on a terminal. Printable's escapes for them are JSON's too.
 std::string JsonString(std::string_view text) {
-  if (IsPlainAscii(text) && !text.contains('"') && !text.contains('\\')) return absl::StrCat("\"", text, "\"");
+  if (IsPlainAscii(text) && !text.contains('"') && !text.contains('\\'))
+    return absl::StrCat("\"", text, "\"");
   return Printable(nlohmann::json(text).dump());
 }
 

@@ -32,7 +32,8 @@ v1::StatementResult NewReport(std::initializer_list<std::string_view> columns) {
 
 absl::Status Output::Print(RowStream& rows) {
   if (!rows.columns().empty()) {
-    ABSL_RETURN_IF_ERROR(PrintRows(rows.columns(), [&] { return rows.Next(); }, [&] { return rows.NextPage(); }));
+    ABSL_RETURN_IF_ERROR(
+        PrintRows(rows.columns(), [&] { return rows.Next(); }, [&] { return rows.NextPage(); }));
   } else {
     (void)rows.Next();  // The status comes at the end.
   }
@@ -44,7 +45,9 @@ absl::Status Output::Print(SqlResults& results) {
     const Columns& columns = results.result().columns();
     if (columns.empty()) (void)results.NextRow();
     ABSL_RETURN_IF_ERROR(columns.empty() ? Print(results.result())
-                                         : PrintRows(columns, [&] { return results.NextRow(); }, [&] { return results.NextPage(); }));
+                                         : PrintRows(
+                                               columns, [&] { return results.NextRow(); },
+                                               [&] { return results.NextPage(); }));
   }
   return results.status();
 }

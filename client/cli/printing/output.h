@@ -45,7 +45,8 @@ class Output {
   // Prints the rows, or what changed if the statement returns none.
   absl::Status Print(const v1::StatementResult& result);
 
-  absl::Status PrintRows(const Columns& columns, RowSource next, PageSource next_page = [] { return nullptr; });
+  absl::Status PrintRows(
+      const Columns& columns, RowSource next, PageSource next_page = [] { return nullptr; });
 
  private:
   Format format_;

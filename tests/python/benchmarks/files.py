@@ -52,6 +52,8 @@ def workloads_for(ours, theirs, slow_disk):
 
         return form
 
+    # It keeps every row, but is no mere list of the table.
+    query = "SELECT * FROM loaded WHERE volume >= 0"
     return [
         (
             f"import of {ROWS:,} rows",
@@ -62,5 +64,10 @@ def workloads_for(ours, theirs, slow_disk):
             f"export of {ROWS:,} rows",
             timed(ours, inkwell("sql", "--format=csv", "SELECT * FROM loaded"), loads=False),
             timed(theirs, psql("\\copy loaded to stdout csv header"), loads=False),
+        ),
+        (
+            f"export of {ROWS:,} rows that a query selects",
+            timed(ours, inkwell("sql", "--format=csv", query), loads=False),
+            timed(theirs, psql(f"\\copy ({query}) to stdout csv header"), loads=False),
         ),
     ]

@@ -200,6 +200,25 @@ def test_csv_makes_formulas_plain_text(command):
     assert command("sql", "--format=csv", "--verbatim", "SELECT '=1' AS a") == "a\n=1\n"
 
 
+def test_a_streamed_result_prints_as_the_same_csv_as_a_whole_one(command):
+    values = [
+        "-9223372036854775807 - x % 2",
+        "-2.2250738585072014e-308 * x",
+        """printf('%.*c', x % 40, '"')""",
+        "iif(x % 3, '=' || x, 'inf')",
+        "zeroblob(x % 50)",
+        "decimal_mul('-1.5', x)",
+        "NULL",
+        "CASE x % 4 WHEN 0 THEN x WHEN 1 THEN CAST(x'22FF' AS TEXT) WHEN 2 THEN x'' END",
+    ]
+    query = f"SELECT {', '.join(values)} FROM (SELECT value AS x FROM generate_series(1, 3000))"
+    streamed = command.run("sql", "--format=csv", query)
+    whole = command.run("sql", "--format=csv", query, "CREATE TABLE t (a)")
+    assert streamed.stdout.count(b"\n") == 3001
+    assert streamed.stdout == whole.stdout
+    assert b"2000 values" in streamed.stderr
+
+
 def any_text(choose):
     parts = [
         "",
