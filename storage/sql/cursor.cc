@@ -191,29 +191,11 @@ absl::Status Cursor::InBatchRow(const absl::Status& status) const {
 }
 
 [[gnu::always_inline]] inline absl::StatusOr<bool> Cursor::Step() {
-  if (scan_) {
-    const absl::StatusOr<TableScan::Found> found = scan_->Next();
-    return found.ok() && *found == TableScan::Found::kRow ? true : EndScan(found);
-  }
-  absl::StatusOr<bool> stepped = source_.statement.Step();
-  if (rows_returned_ == 0 && stepped.value_or(false) && !request_.has_expect()) {
+  absl::StatusOr<bool> stepped = scan_ ? scan_->Step() : source_.statement.Step();
+  if (!stepped.value_or(false)) {
+    if (std::exchange(scan_, nullptr)) source_.statement.Reset();
+  } else if (rows_returned_ == 0 && !request_.has_expect()) {
     ABSL_ASSIGN_OR_RETURN(scan_, TableScan::For(connection_, source_.statement));
-  }
-  return stepped;
-}
-
-[[gnu::noinline]] absl::StatusOr<bool> Cursor::EndScan(
-    const absl::StatusOr<TableScan::Found>& found) {
-  scan_.reset();
-  if (found.value_or(TableScan::Found::kEnd) == TableScan::Found::kEnd) {
-    source_.statement.Reset();
-    ABSL_RETURN_IF_ERROR(found.status());
-    return false;
-  }
-  // The statement is still on the first row, and catches up.
-  absl::StatusOr<bool> stepped = true;
-  for (uint64_t row = 0; row < rows_returned_ && stepped.value_or(false); ++row) {
-    stepped = source_.statement.Step();
   }
   return stepped;
 }
@@ -299,10 +281,10 @@ absl::Status Cursor::WriteRow(RowWriter& rows) { return WriteValues(rows); }
 absl::Status Cursor::WriteRow(RowPacker& rows) { return WriteValues(rows); }
 
 [[gnu::flatten, gnu::noinline]] absl::Status Cursor::WriteRowsAhead(RowPacker& rows) {
-  if (!scan_) return absl::OkStatus();
+  if (!scan_ || scan_->leaf() == nullptr) return absl::OkStatus();
   const int first = scan_->row() + 1;
   const int count = scan_->rows_ahead();
-  for (int index = 0; const TableLeaf::Column column : scan_->leaf().columns()) {
+  for (int index = 0; const TableLeaf::Column column : scan_->leaf()->columns()) {
     const Codec* const codec = CodecOf(index);
     ColumnFiller filler(rows, index, count);
     for (int row = first; row < first + count; ++row) {

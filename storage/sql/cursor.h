@@ -76,9 +76,9 @@ class Cursor {
 
  private:
   absl::StatusOr<bool> Step();
-  absl::StatusOr<bool> EndScan(const absl::StatusOr<TableScan::Found>& found);
+
   [[gnu::always_inline]] Cell cell(int index) const {
-    return scan_ ? scan_->leaf().columns()[index][scan_->row()] : source_.statement.cell(index);
+    return scan_ ? scan_->cell(index) : source_.statement.cell(index);
   }
   std::span<const Codec> template_codecs() const;
   absl::Status DecodeColumn(int index, const Cell& cell, v1::Value& value) const;

@@ -1,6 +1,7 @@
 #include "storage/sqlite/table_scan.h"
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
 #include <sqlite3.h>
 
 #include <algorithm>
@@ -65,6 +66,17 @@ absl::StatusOr<std::vector<StoredField>> FieldsOfScan(Connection& connection,
   return fields;
 }
 
+// Selects `columns` of the statement's table, from the rowid ?1 on.
+std::string FromRowidOn(const Statement& statement, std::string_view columns) {
+  return absl::StrCat("SELECT ", columns, " FROM main.",
+                      QuoteIdentifier(statement.columns().front().table),
+                      " NOT INDEXED WHERE _rowid_ >= ?1");
+}
+
+bool NamesItsOrigin(const ColumnDescription& column) {
+  return !column.table.empty() && !column.origin.contains("\uFFFD");  // As for a malformed byte.
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<TableScan>> TableScan::For(Connection& connection,
@@ -74,20 +86,20 @@ absl::StatusOr<std::unique_ptr<TableScan>> TableScan::For(Connection& connection
     return nullptr;
   }
   const FetchedPage first_leaf = LastFetchedPage();
-  if (first_leaf.bytes.size() > connection.settings().max_value_size) return nullptr;
+  if (first_leaf.bytes.size() > connection.settings().max_value_size ||
+      !std::ranges::all_of(statement.columns(), NamesItsOrigin)) {
+    return nullptr;
+  }
   std::optional<std::vector<StoredField>>& fields = statement.scanned_fields();
-  if (statement.column_count() == 0 || statement.columns().front().table.empty()) return nullptr;
   if (!fields) {
     ABSL_ASSIGN_OR_RETURN(fields, FieldsOfScan(connection, statement));
   }
   if (fields->empty()) return nullptr;
 
-  absl::StatusOr<Statement> rowids = connection.Query(
-      absl::StrCat("SELECT _rowid_ FROM main.", QuoteIdentifier(statement.columns().front().table),
-                   " NOT INDEXED WHERE _rowid_ >= ?1"));
+  absl::StatusOr<Statement> rowids = connection.Query(FromRowidOn(statement, "_rowid_"));
   if (kInvalidSql.Is(rowids.status())) return nullptr;
   ABSL_RETURN_IF_ERROR(rowids.status());
-  auto scan = std::make_unique<TableScan>(*std::move(rowids), *fields);
+  auto scan = std::make_unique<TableScan>(connection, statement, *std::move(rowids));
   scan->leaf_number_ = first_leaf.number;
   ABSL_ASSIGN_OR_RETURN(const bool found, scan->SeekOnLeaf(std::numeric_limits<int64_t>::min()));
   const bool column_has_the_name =
@@ -101,13 +113,15 @@ absl::StatusOr<std::unique_ptr<TableScan>> TableScan::For(Connection& connection
 
 // It seeks the leaf's last row and steps on, as the statement would. To seek the next rowid instead
 // could skip rows of a damaged table.
-absl::StatusOr<TableScan::Found> TableScan::NextLeaf() {
+absl::StatusOr<bool> TableScan::StepToNextLeaf() {
   const int64_t last = leaf_.rowids().back();
+  rows_of_past_leaves_ += leaf_.rowids().size();
   ABSL_ASSIGN_OR_RETURN(const bool found, SeekOnLeaf(last));
-  if (!found || rowids_.integer(0) != last) return Found::kDoubt;
+  // The rowids are out of order, so only counting can find the place.
+  if (!found || rowids_.integer(0) != last) return HandOver(statement_, rows_of_past_leaves_);
   ABSL_ASSIGN_OR_RETURN(const bool more, rowids_.Step());
-  if (!more) return Found::kEnd;
-  return OpenFetchedLeaf() ? Found::kRow : Found::kDoubt;
+  if (!more || OpenFetchedLeaf()) return more;
+  return HandOverAfter(last);
 }
 
 // Whether that leads to a row of the current leaf.
@@ -123,6 +137,25 @@ bool TableScan::OpenFetchedLeaf() {
   leaf_number_ = LastFetchedPage().number;
   row_ = 0;
   return leaf_.Open(LastFetchedPage().bytes) && leaf_.rowids().front() == rowids_.integer(0);
+}
+
+absl::StatusOr<bool> TableScan::HandOverAfter(int64_t rowid) {
+  std::vector<std::string> names;
+  for (size_t i = 0; const StoredField& field : *statement_.scanned_fields()) {
+    const std::string& origin = statement_.columns()[i++].origin;
+    names.push_back(field.index == StoredField::kRowid ? "_rowid_" : QuoteIdentifier(origin));
+  }
+  ABSL_ASSIGN_OR_RETURN(
+      Statement rest,
+      connection_.Query(FromRowidOn(statement_, absl::StrJoin(names, ",")), {rowid}));
+  return HandOver(rest_.emplace(std::move(rest)), /*steps=*/2);
+}
+
+absl::StatusOr<bool> TableScan::HandOver(Statement& statement, uint64_t steps) {
+  stepped_ = &statement;
+  absl::StatusOr<bool> found = true;
+  for (; steps > 0 && found.value_or(false); --steps) found = statement.Step();
+  return found;
 }
 
 }  // namespace inkwell::storage

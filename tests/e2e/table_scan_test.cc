@@ -16,8 +16,6 @@
 namespace inkwell::test {
 namespace {
 
-using Found = storage::TableScan::Found;
-
 // SQLite takes our page cache only before its first use, which may be by an Outsider.
 class SqliteAsInTheDaemon final : public testing::Environment {
   void SetUp() override { ASSERT_OK(storage::InitializeSqlite({})); }
@@ -59,17 +57,17 @@ class TableScanTest : public DaemonTest {
     EXPECT_TRUE(ToLines(*unpacked) == Rows(sql + " LIMIT -1"));
   }
 
-  // How the short cut ends, and after how many rows. Nothing if it does not apply.
-  std::optional<std::pair<Found, int>> ShortCut(const std::string& sql) {
+  // How many rows the short cut gives before it ends, or before SQLite takes over.
+  int ShortCut(const std::string& sql) {
     const storage::Settings settings;
     const auto connection = storage::Connection::Open(daemon.database(), settings, {}).value();
     storage::Statement statement = connection->Prepare(sql, storage::Trust::kUser).value();
     EXPECT_TRUE(statement.Step().value());
     const auto scan = storage::TableScan::For(*connection, statement).value();
-    if (!scan) return std::nullopt;
-    for (int rows = 1;; ++rows) {
-      if (const Found found = scan->Next().value(); found != Found::kRow) return {{found, rows}};
-    }
+    if (!scan) return 0;
+    int rows = 1;
+    while (scan->Step().value() && scan->leaf() != nullptr) ++rows;
+    return rows;
   }
 
   void ReplaceFile(const std::string& sql) {
@@ -116,7 +114,7 @@ TEST_F(TableScanTest, AnyValuesOnPagesOfAnySizeComeOutAsSqliteReadsThem) {
     Must("UPDATE t SET a = CAST(x'C328' AS TEXT) WHERE id % 101 = 5");
     const int count = static_cast<int>(Must("SELECT count(*) FROM t").rows(0).values(0).integer());
     for (const char* sql : {"SELECT * FROM t", "SELECT c, id, b FROM t ORDER BY id"}) {
-      EXPECT_EQ(ShortCut(sql), std::pair(Found::kEnd, count));
+      EXPECT_EQ(ShortCut(sql), count);
       ExpectRowsOfSqlite(sql, 4000);
     }
   }
@@ -126,21 +124,23 @@ TEST_F(TableScanTest, ExactColumnsAndViewsKeepTheirKinds) {
   Must("CREATE TABLE t(price TEXT COLLATE exact_decimal, twice AS (length(price) * 2) STORED)");
   Must("CREATE VIEW v AS SELECT twice, price FROM t");
   Fill("t", "iif(x % 100 = 0, '12345678901234567890.123', x || '.5')");
-  EXPECT_EQ(ShortCut("SELECT * FROM v"), std::pair(Found::kEnd, 3000));
+  EXPECT_EQ(ShortCut("SELECT * FROM v"), 3000);
   ExpectRowsOfSqlite("SELECT * FROM v", 3000);
 }
 
 TEST_F(TableScanTest, SqliteTakesOverAtARowThatIsLongOrLacksAColumn) {
   Must("CREATE TABLE t(id INTEGER PRIMARY KEY, a)");
   Fill("t", "x, iif(x = 2000, zeroblob(10000), x)");
-  const auto [found, rows] = ShortCut("SELECT * FROM t").value();
-  EXPECT_EQ(found, Found::kDoubt);
-  EXPECT_THAT(rows, testing::AllOf(testing::Gt(1000), testing::Lt(2000)));
+  EXPECT_THAT(ShortCut("SELECT * FROM t"), testing::AllOf(testing::Gt(1000), testing::Lt(2000)));
   ExpectRowsOfSqlite("SELECT * FROM t", 3000);
+
+  Must("CREATE TABLE named(rowid, b REAL)");
+  Fill("named", "iif(x = 2000, zeroblob(10000), -x), x");
+  ExpectRowsOfSqlite("SELECT b, oid, rowid AS other FROM named", 3000);
 
   Must("ALTER TABLE t ADD added DEFAULT 'old'");
   Must("UPDATE t SET added = 'new' WHERE id < 1000");
-  EXPECT_EQ(ShortCut("SELECT added FROM t").value().first, Found::kDoubt);
+  EXPECT_THAT(ShortCut("SELECT added FROM t"), testing::AllOf(testing::Gt(0), testing::Lt(1000)));
   ExpectRowsOfSqlite("SELECT added FROM t", 3000);
 }
 
@@ -149,7 +149,7 @@ TEST_F(TableScanTest, OtherStatementsAndTablesTakeNoShortCut) {
   Must("CREATE TABLE keyed(a PRIMARY KEY, b) WITHOUT ROWID");
   Must("CREATE TABLE named(_rowid_, b)");
   for (const char* table : {"t", "keyed", "named"}) Fill(table, "x, -x");
-  ASSERT_NE(ShortCut("SELECT b FROM t"), std::nullopt);
+  EXPECT_EQ(ShortCut("SELECT b FROM t"), 3000);
   ExpectRowsOfSqlite("SELECT b FROM t", 3000);
   Must("CREATE INDEX by_b ON t(b)");
   for (const char* sql :
@@ -157,7 +157,7 @@ TEST_F(TableScanTest, OtherStatementsAndTablesTakeNoShortCut) {
         "SELECT a, 1 FROM t", "SELECT a FROM t ORDER BY rowid DESC", "SELECT DISTINCT a FROM t",
         "SELECT a FROM t UNION ALL SELECT a FROM t", "SELECT * FROM keyed",
         "SELECT * FROM named"}) {
-    EXPECT_EQ(ShortCut(sql), std::nullopt) << sql;
+    EXPECT_EQ(ShortCut(sql), 0) << sql;
     ExpectRowsOfSqlite(sql, 3000);
   }
 }
@@ -180,7 +180,7 @@ TEST_F(TableScanTest, ARowidOutOfOrderLosesNoRow) {
   file[file.find(absl::StrCat("row", last_of_leaf)) - 4] = '\xFF';
   std::ofstream(daemon.database(), std::ios::binary) << file;
   Restart();
-  EXPECT_EQ(ShortCut("SELECT rowid, a FROM t"), std::pair(Found::kDoubt, last_of_leaf));
+  EXPECT_EQ(ShortCut("SELECT rowid, a FROM t"), last_of_leaf);
   ExpectRowsOfSqlite("SELECT rowid, a FROM t", 3000);
 }
 
