@@ -18,7 +18,7 @@ format() {
 
 # Runs clang-tidy on the translation units of the given Bazel patterns; see tools/bazel/cc.bzl.
 tidy() {
-  local tools=$1 sdk python libraries units
+  local tools=$1 sdk python libraries units options headers=.artifacts/tidy_headers.pch
   sdk=$(environment sdk)
   python=$(environment python)
   libraries=$(environment test_libraries)
@@ -26,14 +26,18 @@ tidy() {
   # shellcheck disable=SC2086  # Labels hold no blanks.
   bazel build //proto:health_sources //proto:messages_sources //proto:stubs_sources \
     //server/console:files $units
+  options=(-std=c++23 -DNDEBUG -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL -DSQLITE_ENABLE_PREUPDATE_HOOK
+    --target="$("$sdk/bin/gcc" -dumpmachine)" --gcc-toolchain="$sdk"
+    --sysroot="$("$sdk/bin/gcc" -print-sysroot)"
+    -iquote . -iquote bazel-bin -isystem bazel-bin/proto -isystem "$sdk/include"
+    -isystem "$libraries/include"
+    -isystem "$python/include/python3.13" -isystem "$python/lib/python3.13/site-packages/nanobind/include")
+  mkdir -p "${headers%/*}"
+  "$tools/clang" --no-default-config "${options[@]}" -fpch-instantiate-templates \
+    -x c++-header tools/tidy_headers.h -o "$headers"
   sed -E 's|^//(.*):|bazel-bin/\1/|' <<<"$units" |
     xargs -P "$(nproc)" -I{} "$tools/clang-tidy" --quiet --config-file=.clang-tidy {} -- \
-      -std=c++23 -DNDEBUG -DSPDLOG_COMPILED_LIB -DSPDLOG_FMT_EXTERNAL -DSQLITE_ENABLE_PREUPDATE_HOOK \
-      --target="$("$sdk/bin/gcc" -dumpmachine)" --gcc-toolchain="$sdk" \
-      --sysroot="$("$sdk/bin/gcc" -print-sysroot)" \
-      -iquote . -iquote bazel-bin -isystem bazel-bin/proto -isystem "$sdk/include" \
-      -isystem "$libraries/include" \
-      -isystem "$python/include/python3.13" -isystem "$python/lib/python3.13/site-packages/nanobind/include"
+      "${options[@]}" -include-pch "$headers"
 }
 
 # Lints all Python, and checks the types of what is not a test against the generated messages.

@@ -54,7 +54,8 @@ absl::StatusOr<std::vector<StoredField>> FieldsOfScan(Connection& connection,
   ABSL_RETURN_IF_ERROR(program->ForEachRow([&] {
     const std::string_view opcode = program->bytes(1);
     if (opcode == "Noop" || (matched == kBeforeFields && AddField(*program, fields))) return;
-    plain &= matched < std::size(kAroundFields) && opcode == kAroundFields[matched++];
+    plain &= matched < std::size(kAroundFields) && opcode == kAroundFields[matched];
+    ++matched;
     // An index, and a table without rowids, come with a description of their keys.
     if (opcode == "OpenRead") plain &= !program->bytes(5).starts_with("k(");
     if (opcode == "ResultRow") plain &= program->integer(2) == 1;

@@ -200,13 +200,13 @@ TEST_F(TableScanTest, PagesAndSingleRowsMayBeTakenInTurn) {
   const auto take_all = [](auto& rows, auto next_row) {
     int64_t last = 0;
     int pages = 0;
-    for (const v1::Row* row = nullptr;;) {
+    while (true) {
       // After each whole page, it takes the next one a row at a time.
       if (const PackedReader* page = pages % 2 == 0 ? rows.NextPage() : nullptr) {
         ASSERT_EQ(page->columns()[0].BitsAt(0), last + 1);
         last += page->count();
         ++pages;
-      } else if ((row = std::invoke(next_row, rows)) != nullptr) {
+      } else if (const v1::Row* row = std::invoke(next_row, rows)) {
         ASSERT_EQ(row->values(0).integer(), ++last);
         pages += pages % 2;
       } else {
