@@ -216,7 +216,7 @@ def test_a_streamed_result_prints_as_the_same_csv_as_a_whole_one(command):
     whole = command.run("sql", "--format=csv", query, "CREATE TABLE t (a)")
     assert streamed.stdout.count(b"\n") == 3001
     assert streamed.stdout == whole.stdout
-    assert b"2000 values" in streamed.stderr
+    assert b"2002 values" in streamed.stderr  # With the two names that start with a minus.
 
 
 def any_text(choose):
