@@ -37,6 +37,10 @@ bool AddField(const Statement& instruction, std::vector<StoredField>& fields) {
   return true;
 }
 
+bool NamesItsOrigin(const ColumnDescription& column) {
+  return !column.table.empty() && !column.origin.contains("\uFFFD");  // As for a malformed byte.
+}
+
 // Empty unless the program gives stored values of every row of one table, in their stored order,
 // and does nothing else. See https://sqlite.org/opcode.html.
 absl::StatusOr<std::vector<StoredField>> FieldsOfScan(Connection& connection,
@@ -44,6 +48,7 @@ absl::StatusOr<std::vector<StoredField>> FieldsOfScan(Connection& connection,
   static constexpr std::string_view kAroundFields[] = {
       "Init", "OpenRead", "Rewind", "ResultRow", "Next", "Halt", "Transaction", "Goto"};
   constexpr size_t kBeforeFields = 3;
+  if (!std::ranges::all_of(statement.columns(), NamesItsOrigin)) return std::vector<StoredField>();
   absl::StatusOr<Statement> program = connection.PrepareAfresh(
       absl::StrCat("EXPLAIN ", sqlite3_sql(statement.handle())), Trust::kInternal);
   if (kInvalidSql.Is(program.status())) return std::vector<StoredField>();
@@ -74,10 +79,6 @@ std::string FromRowidOn(const Statement& statement, std::string_view columns) {
                       " NOT INDEXED WHERE _rowid_ >= ?1");
 }
 
-bool NamesItsOrigin(const ColumnDescription& column) {
-  return !column.table.empty() && !column.origin.contains("\uFFFD");  // As for a malformed byte.
-}
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<TableScan>> TableScan::For(Connection& connection,
@@ -87,10 +88,7 @@ absl::StatusOr<std::unique_ptr<TableScan>> TableScan::For(Connection& connection
     return nullptr;
   }
   const FetchedPage first_leaf = LastFetchedPage();
-  if (first_leaf.bytes.size() > connection.settings().max_value_size ||
-      !std::ranges::all_of(statement.columns(), NamesItsOrigin)) {
-    return nullptr;
-  }
+  if (first_leaf.bytes.size() > connection.settings().max_value_size) return nullptr;
   std::optional<std::vector<StoredField>>& fields = statement.scanned_fields();
   if (!fields) {
     ABSL_ASSIGN_OR_RETURN(fields, FieldsOfScan(connection, statement));
